@@ -30,7 +30,7 @@ def overview(request: StaffRequest, slug: str) -> HttpResponse:
         "campaign": campaign,
         "progress": progress,
         "speakers": sum(row.speakers for row in progress),
-        "clips": dict(campaign.clips.order_by().values_list("status").annotate(Count("pk"))),
+        "clips": campaign.clips.count_by_status(),
         "live": live_model(campaign),
         "failed": Take.objects.filter(status=JobStatus.FAILED, campaign=campaign)
         .values("error")

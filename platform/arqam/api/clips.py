@@ -74,8 +74,7 @@ class Clips(Endpoint):
         """List clips, but for those of blocked speakers and sources."""
         campaign, given = self.in_campaign(ClipFilter)
         wanted = {lookup: given[name] for name, lookup in _LOOKUPS.items() if given.get(name)}
-        clips = _CLIPS.filter(campaign=campaign, take__speaker__blocked=False, **wanted)
-        return self.page(clips.exclude(take__source__blocked=True), given, describe_clip)
+        return self.page(_CLIPS.unblocked().filter(campaign=campaign, **wanted), given, describe_clip)
 
 
 class ClipAudio(Endpoint):

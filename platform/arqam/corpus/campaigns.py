@@ -48,8 +48,7 @@ def offered_dialects(campaign: Campaign) -> dict[str, list[dialects.Dialect]]:
 
 
 def counted_speakers(campaign_id: int) -> QuerySet[Speaker]:
-    """A speaker counts once they have a usable take."""
-    return Speaker.objects.filter(campaign_id=campaign_id, known=True, blocked=False).exclude(split="")
+    return Speaker.objects.filter(campaign_id=campaign_id).counted()
 
 
 def progress(campaign: Campaign) -> list[Progress]:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arqam.accounts.models import User
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Clip, ClipStatus, Source, Speaker, Split, Take, Vote
+from arqam.corpus.models import Campaign, Clip, ClipStatus, Split, Take, Vote
 from recognizer.flags import Flag
 
 # Bits of a take's priority, so that each outranks all below it.
@@ -57,17 +57,14 @@ def reorder(campaign: Campaign) -> None:
     marked.filter(~wanted, bit=_WANTED_DIALECT).update(priority=F("priority") - _WANTED_DIALECT)
 
 
-def narrowed(rows: QuerySet[Any], filters: Filters, *, via: str = "") -> QuerySet[Any]:
+def narrowed(rows: Any, filters: Filters, *, via: str = "") -> QuerySet[Any]:
     """`rows` are takes, or clips with `via="take__"`."""
     wanted = {
         f"{via}speaker__dialect": filters.dialect,
         f"{via}speaker_id": filters.speaker,
         "flags__icontains": filters.flag and f'"{filters.flag}"',
     }
-    # Few takes are blocked, so listing those is far quicker than joining every row to its speaker and source.
-    shut_out = Q(speaker__in=Speaker.objects.filter(blocked=True)) | Q(source__in=Source.objects.filter(blocked=True))
-    rows = rows.exclude(**{f"{via}pk__in": Take.objects.filter(shut_out).values("pk")})
-    return rows.filter(**{lookup: value for lookup, value in wanted.items() if value})
+    return rows.unblocked().filter(**{lookup: value for lookup, value in wanted.items() if value})
 
 
 def voted_on_by(reviewer: User) -> Exists:

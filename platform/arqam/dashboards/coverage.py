@@ -37,9 +37,7 @@ class Coverage:
         self._campaign = campaign
         self._people = list(campaigns.counted_speakers(campaign.pk).values(*results.TRAITS, "split"))
         self._speakers = Counter(person["dialect"] for person in self._people)
-        approved = Clip.objects.filter(
-            status=ClipStatus.APPROVED, take__speaker__in=campaign.speakers.filter(blocked=False)
-        )
+        approved = Clip.objects.unblocked().filter(status=ClipStatus.APPROVED, take__speaker__campaign=campaign)
         self._clips: dict[str, Counter[str]] = defaultdict(Counter)
         for dialect, label, count in (
             approved.order_by().values_list("take__speaker__dialect", "label").annotate(Count("pk"))

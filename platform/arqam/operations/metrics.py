@@ -33,8 +33,13 @@ class _Instance(Collector):
         alive = {(role,): sum(one.role == role for one in living) for role in readings.ROLES}
         yield _gauge("processes", "Processes heard from in the last 30 seconds.", ["role"], dict(alive.items()))
         yield _gauge("disk_bytes", "The data folder's disk.", ["part"], {("free",): disk.free, ("total",): disk.total})
-        clips = Clip.objects.order_by().values_list("campaign__slug", "status").annotate(Count("pk"))
-        yield _gauge("clips", "Stored clips.", ["campaign", "status"], {(slug, state): n for slug, state, n in clips})
+        clips = Clip.objects.unblocked().order_by().values_list("campaign__slug", "status").annotate(Count("pk"))
+        yield _gauge(
+            "clips",
+            "Clips that are not blocked.",
+            ["campaign", "status"],
+            {(slug, state): n for slug, state, n in clips},
+        )
         requests = SummaryMetricFamily("arqam_request_seconds", "Requests.", labels=["process", "status", "route"])
         for process in living:
             for labelled, (count, seconds) in process.requests.items():

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Split
@@ -83,18 +82,18 @@ _OF_THE_TAKE = (
 def gather(campaign: Campaign) -> Contents:
     """Call with the campaign locked."""
     speakers, sources = campaign.speakers.filter(merged_into=None), campaign.sources.in_bulk()
-    voices = {speaker.pk: _voice(speaker) for speaker in speakers.filter(blocked=False).iterator()}
-    unapproved = campaign.clips.filter(status__in=[ClipStatus.PENDING, ClipStatus.REJECTED]).order_by()
-    left_out = Counter(dict(unapproved.values_list("status").annotate(Count("pk"))))
-    approved, items, newest = campaign.clips.filter(status=ClipStatus.APPROVED).order_by(), [], date.min
+    voices = {speaker.pk: _voice(speaker) for speaker in speakers.iterator()}
+    counts = campaign.clips.count_by_status()
+    left_out = Counter({status.value: counts[status] for status in (ClipStatus.PENDING, ClipStatus.REJECTED)})
+    left_out["blocked"] = campaign.clips.blocked().filter(status=ClipStatus.APPROVED).count()
+    approved = campaign.clips.unblocked().filter(status=ClipStatus.APPROVED).order_by()
+    items, newest = [], date.min
     rows = approved.values_list("pk", "start", "end", "label", "approver", *(f"take__{x}" for x in _OF_THE_TAKE))
     for pk, start, end, label, approver, *of_the_take in rows.iterator():
         take, speaker, already_cut, machine_labelled, own_licence, consented, source_id, sent = of_the_take
         source = sources.get(source_id)
         licence = own_licence or consented or (source and source.licence)
-        if speaker not in voices or (source and source.blocked):
-            left_out["blocked"] += 1
-        elif not licence:
+        if not licence:
             left_out["no_licence"] += 1
         else:
             # An import vouches for its table's labels. In a whole note, it was the model that placed them.
@@ -103,4 +102,4 @@ def gather(campaign: Campaign) -> Contents:
             items.append(Item(voices[speaker], pk, take.bytes, start, end, *words, source and source.credit))  # type: ignore[call-arg]
             newest = max(newest, sent.date())
     items.sort(key=lambda item: (Split.values.index(item.voice.split), item.voice.pseudonym, item.clip))
-    return Contents(items, left_out, newest)
+    return Contents(items, +left_out, newest)

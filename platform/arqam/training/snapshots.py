@@ -18,8 +18,7 @@ def usable_clips(campaign: Campaign) -> QuerySet[Clip]:
     strays = Q(status=ClipStatus.REJECTED, reject_reason=RejectReason.WRONG_WORD, label="", heard="")
     # Only where a model thought so too: before there is one, an unlabelled clip is usually a real word.
     strays &= Q(confidence__isnull=False)
-    clips = campaign.clips.filter(Q(status=ClipStatus.APPROVED) | strays, take__speaker__blocked=False)
-    return clips.exclude(take__source__blocked=True).order_by("pk")
+    return campaign.clips.unblocked().filter(Q(status=ClipStatus.APPROVED) | strays).order_by("pk")
 
 
 def corpus_digest(campaign: Campaign) -> str:
@@ -37,7 +36,7 @@ def require_enough(campaign: Campaign) -> None:
             "Too little data to train: every word needs an approved clip from a training speaker, and these have "
             "none: %(words)s. Approved clips: %(approved)d. Awaiting review: %(pending)d."
         )
-        pending = campaign.clips.filter(status=ClipStatus.PENDING).count()
+        pending = campaign.clips.count_by_status()[ClipStatus.PENDING]
         raise TooLittleData(message % {"words": ", ".join(missing), "approved": approved.count(), "pending": pending})
 
 

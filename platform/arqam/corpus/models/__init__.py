@@ -1,7 +1,8 @@
 from arqam.corpus.models.campaigns import Campaign, Consent, Register, ReviewPolicy
 from arqam.corpus.models.imports import Import
 from arqam.corpus.models.reviews import RejectReason, Review, Vote
-from arqam.corpus.models.speakers import AgeBand, Gender, Source, Speaker, Split, Tombstone
+from arqam.corpus.models.sources import Source
+from arqam.corpus.models.speakers import AgeBand, Gender, Speaker, Split, Tombstone
 from arqam.corpus.models.takes import Approver, Clip, ClipFeatures, ClipStatus, Take
 
 __all__ = [

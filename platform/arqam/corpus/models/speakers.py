@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus import marks as keyed
 from arqam.corpus.models.campaigns import Campaign, Consent
+from arqam.corpus.models.sources import Source
 
 
 class Split(models.TextChoices):
@@ -27,21 +28,12 @@ class AgeBand(models.TextChoices):
     FROM_60 = "60-plus", _("60 or over")
 
 
-class Source(models.Model):
-    """Where imported recordings came from. Speakers' names mean something only within their source."""
-
-    campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="sources")
-    key = models.CharField(max_length=64)
-    name = models.CharField(max_length=200)
-    licence = models.CharField(max_length=200, blank=True)
-    credit = models.TextField(blank=True)
-    blocked = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="one_source_per_key")]
-
-    def __str__(self) -> str:
-        return self.name
+class SpeakerQuerySet(models.QuerySet["Speaker"]):
+    def counted(self) -> "SpeakerQuerySet":
+        """The people that every figure counts: named, and with a usable take that is not blocked."""
+        takes = self.model.takes.field.model.objects  # type: ignore[attr-defined]
+        usable = takes.filter(speaker=models.OuterRef("pk")).usable()
+        return self.filter(models.Exists(usable), known=True)
 
 
 class Speaker(models.Model):
@@ -62,6 +54,8 @@ class Speaker(models.Model):
     # A merged speaker's row stays, so that their private link and imported name still lead to them.
     merged_into = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="aliases")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = SpeakerQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "name", "dialect"], name="one_speaker_per_name")]

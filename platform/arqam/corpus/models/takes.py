@@ -5,9 +5,31 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.models.campaigns import Campaign, Consent, Register
-from arqam.corpus.models.speakers import Source, Speaker
-from arqam.jobs.models import Job
+from arqam.corpus.models.sources import Source
+from arqam.corpus.models.speakers import Speaker
+from arqam.jobs.models import Job, JobStatus
 from recognizer.audio import Span
+
+
+def _is_blocked() -> models.Q:
+    """A take is blocked with its speaker, or with its source."""
+    # Few are blocked, so listing those is far quicker than joining every take to its speaker and source.
+    by_speaker = models.Q(speaker__in=Speaker.objects.filter(blocked=True))
+    by_source = models.Q(source__in=Source.objects.filter(blocked=True))
+    return by_speaker | by_source
+
+
+class TakeQuerySet(models.QuerySet["Take"]):
+    def blocked(self) -> "TakeQuerySet":
+        return self.filter(_is_blocked())
+
+    def unblocked(self) -> "TakeQuerySet":
+        return self.exclude(_is_blocked())
+
+    def usable(self) -> "TakeQuerySet":
+        """Those that were cut into clips, and are not blocked."""
+        # Written as an exclusion, or SQLite would walk the index of statuses, which holds nearly every take.
+        return self.unblocked().exclude(status__in=set(JobStatus.values) - {JobStatus.DONE})
 
 
 class Take(Job):
@@ -23,6 +45,8 @@ class Take(Job):
     consent = models.ForeignKey(Consent, null=True, on_delete=models.PROTECT)
     source = models.ForeignKey(Source, null=True, on_delete=models.PROTECT, related_name="takes")
     prompt = models.JSONField()
+    # When the recording page showed each word of the prompt, in seconds from the start. Empty for an uploaded file.
+    shown_at = models.JSONField(default=list)
     register = models.CharField(max_length=12, choices=Register, blank=True)
     already_cut = models.BooleanField(default=False)
     approve_on_arrival = models.BooleanField(default=False)
@@ -49,6 +73,8 @@ class Take(Job):
     held_by = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+")
     held_until = models.DateTimeField(null=True)
 
+    objects = TakeQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["-priority", "created_at"], condition=models.Q(needs_review=True), name="review_queue")
@@ -72,6 +98,19 @@ class Approver(models.TextChoices):
     IMPORT = "import"
 
 
+class ClipQuerySet(models.QuerySet["Clip"]):
+    def blocked(self) -> "ClipQuerySet":
+        return self.filter(take__in=Take.objects.blocked())
+
+    def unblocked(self) -> "ClipQuerySet":
+        return self.exclude(take__in=Take.objects.blocked())
+
+    def count_by_status(self) -> dict[str, int]:
+        """The counts that pages and commands show. Blocked clips are in none of them."""
+        counts = self.unblocked().order_by().values_list("status").annotate(models.Count("pk"))
+        return dict.fromkeys(ClipStatus.values, 0) | dict(counts)
+
+
 class Clip(models.Model):
     """A span of a take, in seconds. With no label it is a stray sound."""
 
@@ -91,6 +130,8 @@ class Clip(models.Model):
     audited_label = models.CharField(max_length=100, blank=True)
     # How strongly models that never trained on this clip disagree with its label, in nats.
     suspicion = models.FloatField(null=True)
+
+    objects = ClipQuerySet.as_manager()
 
     class Meta:
         ordering = ("start", "pk")

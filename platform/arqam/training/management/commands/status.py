@@ -4,7 +4,6 @@ from django.db.models import Count, QuerySet
 
 from arqam.corpus.commands import CampaignCommand
 from arqam.corpus.live import live_model
-from arqam.corpus.models import ClipStatus
 
 
 class Command(CampaignCommand):
@@ -13,9 +12,9 @@ class Command(CampaignCommand):
     def handle(self, *, json: bool, **options: Any) -> None:
         live = live_model(self.campaign)
         status = {
-            "speakers": self.campaign.speakers.filter(known=True).exclude(split="").count(),
-            "takes": _by_status(self.campaign.takes.all()),
-            "clips": dict.fromkeys(ClipStatus.values, 0) | _by_status(self.campaign.clips.all()),
+            "speakers": self.campaign.speakers.counted().count(),
+            "takes": _by_status(self.campaign.takes.unblocked()),
+            "clips": self.campaign.clips.count_by_status(),
             "live_model": live.id if live else None,
         }
         if json:
