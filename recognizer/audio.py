@@ -32,6 +32,8 @@ class Audio:
     """`samples` has shape (n,) and a full scale of ±1. Use `from_array` for any other rate."""
 
     samples: Floats
+    # Its file was cut short, or had parts that could not be read.
+    truncated: bool = False
     rate: ClassVar[int] = RATE
 
     @classmethod

@@ -12,6 +12,11 @@ from recognizer.audio import RATE, Audio, Floats
 from recognizer.errors import Damaged, EmptyFile, NotAudio, TooLong
 
 MAX_SECONDS = 180.0
+# What files of the formats that `decode` reads are usually called.
+SUFFIXES = (
+    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".amr", ".3gp", ".webm", ".mp4", ".aif", ".aiff",
+    ".caf", ".sph", ".wma", ".au",
+)  # fmt: skip
 
 _LOWEST_RATE, _HIGHEST_RATE = 2_000, 384_000
 _BLOCK_SAMPLES = 2**16

@@ -15,3 +15,4 @@ class Flag(StrEnum):
     MISSING = "missing"
     BY_POSITION = "by_position"
     MISCOUNT = "miscount"
+    TRUNCATED = "truncated"

@@ -36,7 +36,7 @@ class Note:
         return denoise(self.audio, [clip.cut.word for clip in self.clips])
 
 
-def process_note(audio: Audio, prompt: Sequence[str], model: Model | None) -> Note:
+def process_note(audio: Audio, prompt: Sequence[str], model: Model | None, *, shown_at: Sequence[float] = ()) -> Note:
     """The model hears the note as recorded: it is more accurate on that than on the denoised sound."""
     return _assess(audio, split(audio, prompt, model))
 
@@ -67,5 +67,8 @@ def _assess(audio: Audio, found: Split) -> Note:
     clips = [describe_clip(audio, cut, meter) for cut in found.cuts]
     quality = meter.measure([cut.word for cut in found.cuts if cut.label] or words)
     flags = {*quality.flags, *(flag for clip in clips for flag in clip.cut.flags)}
-    flags |= {Flag.MISSING} if found.missing else set()
+    if found.missing:
+        flags.add(Flag.MISSING)
+    if audio.truncated:
+        flags.add(Flag.TRUNCATED)
     return Note(audio, clips, found.missing, quality, sorted(flags))

@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "arqam.corpus",
     "arqam.releases",
     "arqam.training",
+    "arqam.privacy",
     "arqam.administration",
     "arqam.operations",
 ]

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 from arqam.corpus.intake import folders, importing, uploads
 from arqam.corpus.models import Clip, Import, Source, Speaker, Take
-from arqam.training.withdrawal import withdraw
+from arqam.privacy.withdrawal import withdraw
 from tests import sounds
 from tests.intake.conftest import IMPORTED, TABLE, stored, zipped
 

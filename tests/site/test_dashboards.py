@@ -9,8 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from arqam.corpus import speakers
 from arqam.corpus.models import Campaign, Clip, Speaker
+from arqam.privacy.withdrawal import withdraw
 from arqam.training.models import Outcome
-from arqam.training.withdrawal import withdraw
 from tests import scored
 from tests.site.cast import approve
 

@@ -10,11 +10,11 @@ from django.core.management import CommandError, call_command
 from arqam.corpus import speakers
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Speaker
+from arqam.privacy.withdrawal import withdraw
 from arqam.training import experiments, promotion, results, trainer
 from arqam.training.models import Outcome, TrainingRun
 from arqam.training.partitions import partition
 from arqam.training.presets import PRESETS
-from arqam.training.withdrawal import withdraw
 from recognizer.training.progress import Monitor
 from tests.site.cast import Visitor, approve
 

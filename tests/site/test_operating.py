@@ -17,8 +17,8 @@ from arqam.corpus.models import Campaign, Take
 from arqam.jobs.models import Process
 from arqam.logs import Formatter
 from arqam.operations import pruning
+from arqam.privacy.withdrawal import withdraw
 from arqam.training import fitting, runs, trainer
-from arqam.training.withdrawal import withdraw
 from recognizer.training.progress import Monitor
 from tests import scored, sounds
 from tests.site.cast import Visitor, approve

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from arqam.corpus import speakers
 from arqam.corpus.models import Campaign, Clip, Source, Speaker
 from arqam.corpus.spreadsheets import inert, restored
+from arqam.privacy.withdrawal import withdraw
 from arqam.releases import building
 from arqam.releases.models import Release
-from arqam.training.withdrawal import withdraw
 from tests import sounds
 from tests.site.cast import Visitor, approve
 

@@ -10,7 +10,7 @@ import recognizer
 from arqam.corpus import files
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
-from arqam.training.withdrawal import withdraw
+from arqam.privacy.withdrawal import withdraw
 from recognizer.bundle import load_starter
 from tests import sounds
 from tests.site.cast import Visitor, approve

@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Clip, ClipFeatures, Speaker, Take, Tombstone
+from arqam.privacy.withdrawal import withdraw
 from arqam.training import fitting, promotion, results, runs, sharing, tasks, trainer
 from arqam.training.models import SnapshotClip, TrainingRun
-from arqam.training.withdrawal import withdraw
 from recognizer.bundle import Calibration, load_starter
 from recognizer.training.corpora import read
 from recognizer.training.progress import Monitor

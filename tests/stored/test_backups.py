@@ -12,7 +12,7 @@ from tests.running import PASSWORD, Instance
 
 STORED = Path(__file__).parent
 FIRST = STORED / "format-1.backup"
-WITHDRAW = "from arqam.training.withdrawal import *; withdraw(Speaker.objects.get(split='train'))"
+WITHDRAW = "from arqam.privacy.withdrawal import *; withdraw(Speaker.objects.get(split='train'))"
 OPEN_EVERYTHING = f"""
 import json
 from django.test import Client

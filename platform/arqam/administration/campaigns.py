@@ -13,7 +13,7 @@ from arqam.corpus.models import Campaign, Source, Speaker, Take
 from arqam.corpus.spelling import tidy
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
-from arqam.training import withdrawal
+from arqam.privacy import withdrawal
 
 
 @admins_only

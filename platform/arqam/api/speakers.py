@@ -20,7 +20,7 @@ from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model
 from arqam.corpus.models import AgeBand, Campaign, Consent, Gender, Speaker, Tombstone
 from arqam.corpus.templatetags.display import full_address
-from arqam.training import withdrawal
+from arqam.privacy import withdrawal
 
 _SHORTEST_SECRET = 16
 

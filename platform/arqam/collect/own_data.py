@@ -16,7 +16,7 @@ from arqam.corpus import files, playback
 from arqam.corpus.models import Clip, Speaker, Take
 from arqam.corpus.speakers import find_by_link
 from arqam.jobs.models import JobStatus
-from arqam.training import withdrawal
+from arqam.privacy import withdrawal
 from recognizer.decoding import file_suffix
 
 

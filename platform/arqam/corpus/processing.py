@@ -1,6 +1,5 @@
 """The audio worker's job: from a stored take to its clips."""
 
-import secrets
 import uuid
 from dataclasses import asdict, astuple
 from typing import Any
@@ -10,17 +9,15 @@ from django.db.models import F
 
 from arqam.corpus import campaigns, files, review_queue
 from arqam.corpus.live import cutting_model, heard_by_starters, load_model
-from arqam.corpus.models import Approver, Campaign, Clip, ClipFeatures, ClipStatus, ReviewPolicy, Speaker, Split, Take
+from arqam.corpus.models import Approver, Clip, ClipFeatures, ClipStatus, Speaker, Take
+from arqam.corpus.review.approval import approve_without_review
 from arqam.corpus.speakers import assign_split
+from arqam.corpus.takes import copies
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from recognizer.clips import to_wav
 from recognizer.errors import ModelUnavailable, UnusableAudio
-from recognizer.flags import Flag
 from recognizer.notes import Note, NoteClip, process_note, process_word
-
-_MACHINE_CONFIDENCE = 0.9
-_UNSURE_LABEL = {Flag.DOUBTFUL, Flag.OUT_OF_PLACE, Flag.BY_POSITION}
 
 
 def process_take(take_id: uuid.UUID | str) -> None:
@@ -40,17 +37,14 @@ def process_take(take_id: uuid.UUID | str) -> None:
             files.delete_all(take.id)
 
 
-def takes_with_sound(campaign_id: int, fingerprint: str) -> list[Take]:
-    # Looked up by fingerprint alone, or SQLite would choose an index that holds most of the corpus.
-    takes = Take.objects.filter(fingerprint=fingerprint)
-    return [take for take in takes if take.campaign_id == campaign_id]
-
-
 def _listen(take: Take) -> tuple[Note, str]:
     model = cutting_model(take.campaign)
     tagger = load_model(model) if model else None
     audio = files.original_audio(take.id)
-    note = process_word(audio, take.prompt[0], tagger) if take.already_cut else process_note(audio, take.prompt, tagger)
+    if take.already_cut:
+        note = process_word(audio, take.prompt[0], tagger)
+    else:
+        note = process_note(audio, take.prompt, tagger, shown_at=take.shown_at)
     return note, model.id if model else ""
 
 
@@ -60,7 +54,7 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes]) -> bool:
     take.campaign = campaign = campaigns.lock(take.campaign_id)
     if (speaker := Speaker.objects.filter(takes=take).first()) is None:
         return False
-    same_sound = takes_with_sound(campaign.pk, take.fingerprint)
+    same_sound = copies.takes_with_sound(campaign.pk, copies.identify(note.audio))
     if first := next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None):
         message = "The same recording is already in the corpus."
         leases.finish(take, JobStatus.REFUSED, error=message, error_code="duplicate", duplicate_of=first)
@@ -68,7 +62,7 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes]) -> bool:
     assign_split(speaker, already_heard=take.fingerprint in heard_by_starters())
     take.speaker, take.flags = speaker, note.flags
     clips = [Clip(take=take, campaign=campaign, **clip_fields(found)) for found in note.clips]
-    _approve_without_review(campaign, speaker, take, clips)
+    approve_without_review(campaign, speaker, take, clips)
     found: dict[str, Any] = {
         "model": model_id,
         "missing": note.missing,
@@ -95,26 +89,6 @@ def clip_fields(found: NoteClip) -> dict[str, object]:
         "quality": asdict(found.quality),
         "flags": list(cut.flags),
     }
-
-
-def trusted_on_import(take: Take, speaker: Speaker, clip: Clip) -> bool:
-    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its exam."""
-    sure = bool(clip.label) and speaker.split == Split.TRAIN and not _UNSURE_LABEL & set(clip.flags)
-    return take.already_cut or sure
-
-
-def _approve_without_review(campaign: Campaign, speaker: Speaker, take: Take, clips: list[Clip]) -> None:
-    # The model must not choose its own exam, so validation and test speakers always go to a person.
-    by_machine = campaign.review_policy == ReviewPolicy.MACHINE and speaker.split == Split.TRAIN
-    audited = secrets.randbelow(100) < campaign.audit_percent
-    for clip in clips:
-        if take.approve_on_arrival and trusted_on_import(take, speaker, clip):
-            clip.status, clip.approver = ClipStatus.APPROVED, Approver.IMPORT
-        elif by_machine and clip.label and not clip.flags and (clip.confidence or 0) >= _MACHINE_CONFIDENCE:
-            if audited:
-                clip.audited_label = clip.label
-            else:
-                clip.status, clip.approver = ClipStatus.APPROVED, Approver.MACHINE
 
 
 def _retire_redone(redo: Take, labels: set[str]) -> None:

@@ -1,5 +1,6 @@
 """The Celery application, its schedule, and the embedded broker that stands in for Redis."""
 
+import logging
 import os
 import sqlite3
 from contextlib import closing
@@ -64,6 +65,16 @@ def _start_heartbeat(sender: Any, **_: Any) -> None:
     from arqam.jobs import heartbeat
 
     heartbeat.start((sender.hostname or "schedule").partition("@")[0].rstrip("0123456789"))
+
+
+def publish(task: str, argument: object, *, queue: str) -> bool:
+    """Send a task to the workers. False if the broker is away."""
+    try:
+        app.send_task(task, [argument], queue=queue, retry=False)
+    except Exception as error:  # Each transport has errors of its own.
+        logging.getLogger(__name__).warning("The broker cannot be reached: %s", error)
+        return False
+    return True
 
 
 def prepare_broker() -> None:

@@ -32,13 +32,10 @@ def lease_end() -> datetime:
 
 def send(job: Job) -> None:
     """If the broker is down the job still stands, and the sweeper sends it later."""
-    from arqam.jobs.celery import app
-
-    def publish() -> None:
-        app.send_task(job.task_name, [str(job.pk)], queue=job.queue, retry=False)
+    from arqam.jobs.celery import publish
 
     type(job)._default_manager.filter(pk=job.pk, status=JobStatus.QUEUED).update(due_at=lease_end())
-    transaction.on_commit(publish, robust=True)
+    transaction.on_commit(lambda: publish(job.task_name, str(job.pk), queue=job.queue))
 
 
 def _held(job: Job) -> QuerySet[Any]:

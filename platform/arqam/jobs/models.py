@@ -53,3 +53,16 @@ class Process(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class LooseFile(models.Model):
+    """A stored file that no other row names: not yet, or no longer. Written by loose_files.py."""
+
+    key = models.CharField(primary_key=True, max_length=255)
+    # "host:pid:token" of whoever is writing or deleting it.
+    holder = models.CharField(max_length=300, blank=True)
+    # From then on, anyone may delete it.
+    due_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

@@ -20,11 +20,12 @@ from django.core.management import call_command
 from filelock import FileLock
 from tqdm import tqdm
 
-from arqam.corpus import files, ledger, marks
+from arqam.corpus import files, marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Import, Take
 from arqam.jobs.models import JobStatus
 from arqam.operations import rows
+from arqam.privacy import ledger
 from arqam.releases.models import Release
 from arqam.training.models import ModelVersion
 

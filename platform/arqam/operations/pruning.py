@@ -12,9 +12,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from arqam.accounts import allowances
-from arqam.corpus import campaigns, files, ledger
+from arqam.corpus import campaigns, files
 from arqam.corpus.models import Campaign, Take
 from arqam.jobs.models import UNFINISHED, Process
+from arqam.privacy import ledger
 from arqam.training import monitoring
 from arqam.training.models import Purpose, TrainingRun
 

@@ -19,13 +19,14 @@ from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
 from arqam.accounts.models import ApiKey, User
-from arqam.corpus import ledger, marks
+from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Consent, Speaker
 from arqam.operations import rows
 from arqam.operations.backups import DATABASE, FILES, FORMAT, MANIFEST
+from arqam.privacy import ledger, withdrawal
 from arqam.releases.models import Release
-from arqam.training import promotion, withdrawal
+from arqam.training import promotion
 from arqam.training.models import ModelVersion
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, AttributeError)

@@ -12,7 +12,7 @@ from django.db.models import Model
 
 SIDE = "backup"
 
-_PASSING = ("accounts.Allowance", "accounts.Invitation", "jobs.Process", "sessions.Session")
+_PASSING = ("accounts.Allowance", "accounts.Invitation", "jobs.LooseFile", "jobs.Process", "sessions.Session")
 
 
 @contextmanager

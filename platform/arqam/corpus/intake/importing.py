@@ -19,8 +19,10 @@ from arqam.corpus.intake.plans import Entry, Plan
 from arqam.corpus.intake.second_core import second_core
 from arqam.corpus.live import cutting_model, load_model
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Source, Speaker, Take, Tombstone
-from arqam.corpus.processing import process_take, takes_with_sound, trusted_on_import
-from arqam.corpus.submission import store_take, usable_audio
+from arqam.corpus.processing import process_take
+from arqam.corpus.review.approval import trusted_on_import
+from arqam.corpus.submission import store_original, store_take, usable_audio
+from arqam.corpus.takes import copies
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
@@ -74,13 +76,12 @@ def carry_out(
         load_model(model)
     source = _source(campaign, plan)
     report = Report(problems=list(plan.problems), notices=list(plan.notices))
-    withdrawn = {mark for own in campaign.tombstones.values_list("marks", flat=True) for mark in own}
     handed_over, left_out = [], 0
     with second_core() if len(plan.entries) >= _WORTH_A_SECOND_CORE else nullcontext() as hand_over:
         for number, entry in enumerate(plan.entries):
             try:
                 data = folder[entry.file].read(settings.MAX_AUDIO_BYTES)
-                take, is_new = _take_for(entry, data, source, withdrawn, approve=approve)
+                take, is_new = _take_for(entry, data, source, approve=approve)
             except _Withdrawn:
                 left_out += 1
             except (Refused, UnusableAudio) as error:
@@ -121,20 +122,20 @@ def _source(campaign: Campaign, plan: Plan) -> Source:
     return source
 
 
-def _take_for(entry: Entry, data: bytes, source: Source, withdrawn: set[str], *, approve: bool) -> tuple[Take, bool]:
+def _take_for(entry: Entry, data: bytes, source: Source, *, approve: bool) -> tuple[Take, bool]:
     """The take, and whether it is new."""
     audio = usable_audio(data)
-    fingerprint = audio.fingerprint()
-    if Tombstone.mark(fingerprint) in withdrawn:
+    identity = copies.identify(audio)
+    if copies.was_withdrawn(source.campaign, identity):
         raise _Withdrawn
-    with transaction.atomic():
+    with store_original(uuid.uuid4(), data) as original, transaction.atomic():
         campaigns.lock(source.campaign_id)
-        same_sound = takes_with_sound(source.campaign_id, fingerprint)
+        same_sound = copies.takes_with_sound(source.campaign_id, identity)
         speaker = _speaker_for(entry, source, same_sound)
         if take := next((one for one in same_sound if one.speaker_id == speaker.pk), None):
             return take, False
         take = store_take(
-            speaker, data, audio, source=source, prompt=entry.prompt, approve_on_arrival=approve,
+            speaker, original, audio, source=source, prompt=entry.prompt, approve_on_arrival=approve,
             already_cut=len(entry.prompt) == 1, licence=entry.licence, machine_labelled=entry.machine_labelled,
         )  # fmt: skip
     return take, True

@@ -15,11 +15,7 @@ from arqam.corpus.intake import tables, values
 from arqam.corpus.intake.folders import Folder, clean_name
 from arqam.corpus.models import Approver, Campaign
 from arqam.corpus.spelling import fold, tidy
-
-AUDIO_SUFFIXES = tuple(
-    f".{name}"
-    for name in "wav flac mp3 ogg oga opus m4a aac amr 3gp webm mp4 aif aiff caf".split()  # noqa: SIM905
-)
+from recognizer.decoding import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,7 @@ Described = tuple[str, dict[str, str]]
 
 
 def is_audio(name: str) -> bool:
-    return name.lower().endswith(AUDIO_SUFFIXES)
+    return name.lower().endswith(SUFFIXES)
 
 
 def fill(plan: Plan, campaign: Campaign, described: Iterable[Described]) -> None:

@@ -17,7 +17,7 @@ from arqam.corpus.errors import Refused
 from arqam.corpus.intake.folders import open_zip
 from arqam.corpus.intake.importing import carry_out, make_plan
 from arqam.corpus.intake.plans import Plan
-from arqam.corpus.models import Campaign, Import
+from arqam.corpus.models import Campaign, Import, Speaker
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
 from recognizer.errors import RecognizerError
@@ -70,9 +70,9 @@ def discard(job: Import) -> None:
     job.delete()
 
 
-def forget_reports(campaign: Campaign) -> None:
+def forget_speaker(speaker: Speaker) -> None:
     """For a withdrawal: reports quote speakers' names and file names, and previews hold copies of the audio."""
-    for job in campaign.imports.exclude(status__in=UNFINISHED):
+    for job in speaker.campaign.imports.exclude(status__in=UNFINISHED):
         discard(job)
 
 

@@ -32,6 +32,7 @@ FLAG_NAMES = {
     Flag.MISSING: _("Missing word"),
     Flag.BY_POSITION: _("Labelled by position"),
     Flag.MISCOUNT: _("Wrong number of words"),
+    Flag.TRUNCATED: _("Part of the file is lost"),
 }
 _EASTERN = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
 

@@ -6,9 +6,9 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from django.db import connection
 
-from arqam.corpus import ledger
 from arqam.corpus.commands import InstanceCommand
 from arqam.operations import restoring, running
+from arqam.privacy import ledger
 
 
 class Command(InstanceCommand):

@@ -7,12 +7,11 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.accounts.invitations import invite_first_admin
-from arqam.corpus import ledger
 from arqam.corpus.commands import InstanceCommand
 from arqam.jobs.celery import prepare_broker
 from arqam.jobs.supervisor import Child, Supervisor
 from arqam.operations import readings
-from arqam.training import withdrawal
+from arqam.privacy import ledger, withdrawal
 
 _CELERY = ["celery", "--quiet", "--app", "arqam.jobs.celery"]
 

@@ -3,9 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from arqam.corpus import ledger
 from arqam.corpus.commands import InstanceCommand
-from arqam.training import withdrawal
+from arqam.privacy import ledger, withdrawal
 
 
 class Command(InstanceCommand):

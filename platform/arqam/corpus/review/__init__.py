@@ -1,0 +1,1 @@
+"""Deciding which clips enter the corpus."""

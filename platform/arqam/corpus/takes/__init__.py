@@ -1,0 +1,1 @@
+"""A recording's way from upload to clips."""

@@ -1,0 +1,163 @@
+"""Keeping stored files and their rows in step, wherever a process is stopped.
+
+A file is written before its row and deleted after it, and never inside a transaction. In between it has a `LooseFile`
+row, so that whoever comes next deletes it.
+"""
+
+import logging
+import os
+import secrets
+import socket
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from arqam.jobs.faults import Unavailable, is_passing_fault
+from arqam.jobs.models import LooseFile
+
+_SLOWEST_BYTES_A_SECOND = 100_000
+_WAIT_FOR_A_WRITER_SECONDS = 1.0
+# What a request spends on deleting, before it leaves the rest to the sweep.
+_PROMPT_DELETION_SECONDS = 1.5
+
+log = logging.getLogger(__name__)
+
+
+class AlreadyNamed(Exception):
+    """A row already names the file that was about to be written."""
+
+
+@dataclass
+class Hold:
+    """The sole right to write or delete one loose file."""
+
+    key: str
+    holder: str
+
+    @property
+    def row(self) -> QuerySet[LooseFile]:
+        return LooseFile.objects.filter(key=self.key, holder=self.holder)
+
+    def keep(self) -> None:
+        """Call inside the transaction that stores the row which names the file."""
+        if not self.row.delete()[0]:
+            raise Unavailable(f"Storing {self.key} took so long that it was given up.")
+
+    def delete(self) -> None:
+        """Delete the file, unless it has been kept. After a failure, the sweep tries again."""
+        try:
+            if self.row.exists():
+                default_storage.delete(self.key)
+                self.row.delete()
+        finally:
+            self.let_go()
+
+    def let_go(self) -> None:
+        self.row.update(holder="", due_at=timezone.now())
+
+
+@contextmanager
+def writing(key: str, content: File, *, is_named: Callable[[], bool] = lambda: False) -> Iterator[Hold]:
+    """Store a file, which is deleted again unless the block commits a `keep`. Call it outside any transaction.
+
+    Raises `AlreadyNamed` in place of overwriting a file that `is_named` finds a row for.
+    """
+    hold = _hold_for_writing(key, content.size / _SLOWEST_BYTES_A_SECOND, is_named)
+    try:
+        default_storage.save(key, content)
+    except BaseException:
+        # Storage that has just failed is not asked to delete as well, which would double the wait.
+        hold.let_go()
+        raise
+    try:
+        yield hold
+    finally:
+        with _leaving_faults_to_the_sweep():
+            hold.delete()
+
+
+def discard(keys: Iterable[str]) -> None:
+    """Call inside the transaction that stops naming these files. They are deleted once it has committed."""
+    listed = list(keys)
+    expect(listed)
+    transaction.on_commit(lambda: _delete_promptly(listed))
+
+
+def expect(keys: Iterable[str]) -> None:
+    """Have the sweep delete these files, unless a row names them by then."""
+    LooseFile.objects.bulk_create((LooseFile(key=key) for key in keys), batch_size=500, ignore_conflicts=True)
+
+
+def hold_if_due(key: str, *, extra_seconds: float = 0) -> Hold | None:
+    """Take over a loose file, unless someone else is at work on it."""
+    hold = Hold(key, _new_holder())
+    due = LooseFile.objects.filter(key=key, due_at__lte=timezone.now())
+    return hold if due.update(holder=hold.holder, due_at=timezone.now() + _lease(extra_seconds)) else None
+
+
+def release_holds_of_the_dead() -> None:
+    """Those of this machine's ended processes need not wait for their leases."""
+    own_machine = LooseFile.objects.filter(holder__startswith=f"{socket.gethostname()}:")
+    for key, holder in own_machine.values_list("key", "holder"):
+        if not Path("/proc", holder.split(":")[-2]).exists():
+            Hold(key, holder).let_go()
+
+
+def _new_holder() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(4)}"
+
+
+def _lease(extra_seconds: float) -> timedelta:
+    return timedelta(seconds=settings.LEASE_SECONDS + extra_seconds)
+
+
+def _hold_for_writing(key: str, extra_seconds: float, is_named: Callable[[], bool]) -> Hold:
+    deadline = time.monotonic() + _WAIT_FOR_A_WRITER_SECONDS
+    while time.monotonic() < deadline:
+        with transaction.atomic():
+            hold = _hold_if_new(key, extra_seconds) or hold_if_due(key, extra_seconds=extra_seconds)
+            if is_named():
+                raise AlreadyNamed(key)
+        if hold:
+            return hold
+        release_holds_of_the_dead()
+        time.sleep(0.05)
+    raise Unavailable(f"Another request is still storing {key}.")
+
+
+def _hold_if_new(key: str, extra_seconds: float) -> Hold | None:
+    hold = Hold(key, _new_holder())
+    try:
+        with transaction.atomic():
+            LooseFile.objects.create(key=key, holder=hold.holder, due_at=timezone.now() + _lease(extra_seconds))
+    except IntegrityError:
+        return None
+    return hold
+
+
+def _delete_promptly(keys: list[str]) -> None:
+    deadline = time.monotonic() + _PROMPT_DELETION_SECONDS
+    with _leaving_faults_to_the_sweep():
+        for key in keys:
+            if time.monotonic() > deadline:
+                return
+            if hold := hold_if_due(key):
+                hold.delete()
+
+
+@contextmanager
+def _leaving_faults_to_the_sweep() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.warning("A file is left for the sweep to delete: %s", error, exc_info=not is_passing_fault(error))

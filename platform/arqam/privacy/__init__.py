@@ -1,0 +1,1 @@
+"""Withdrawal, its ledger, and sweeping away what no row names."""
