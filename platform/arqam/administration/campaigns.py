@@ -9,8 +9,7 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.administration.campaign_form import CampaignForm
 from arqam.corpus import campaigns
 from arqam.corpus.live import live_model
-from arqam.corpus.models import Campaign, Source, Speaker, Take
-from arqam.corpus.spelling import tidy
+from arqam.corpus.models import Campaign, Speaker, Take
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.privacy import withdrawal
@@ -60,17 +59,6 @@ def pause(request: StaffRequest, slug: str) -> HttpResponse:
 def retry_failed(request: StaffRequest, slug: str) -> HttpResponse:
     leases.retry(get_object_or_404(Campaign, slug=slug).takes.all())
     return redirect("campaign", slug)
-
-
-@admins_only
-@require_POST
-def edit_source(request: StaffRequest, source_id: int) -> HttpResponse:
-    source = get_object_or_404(Source, pk=source_id)
-    source.licence, source.blocked = tidy(request.POST.get("licence", ""))[:200], "blocked" in request.POST
-    source.credit = "\n".join(filter(None, map(tidy, request.POST.get("credit", "").splitlines())))
-    source.save()
-    messages.success(request, _("Saved."))
-    return redirect("campaign", source.campaign.slug)
 
 
 @admins_only

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from arqam.administration import campaigns, imports, team
+from arqam.administration import campaigns, imports, sources, team
 
 urlpatterns = [
     path("", campaigns.campaign_list, name="campaigns"),
@@ -9,7 +9,7 @@ urlpatterns = [
     path("campaigns/<slug:slug>/edit/", campaigns.edit, name="edit_campaign"),
     path("campaigns/<slug:slug>/pause/", campaigns.pause, name="pause"),
     path("campaigns/<slug:slug>/retry/", campaigns.retry_failed, name="retry_failed"),
-    path("sources/<int:source_id>/", campaigns.edit_source, name="edit_source"),
+    path("sources/<int:source_id>/", sources.edit_source, name="edit_source"),
     path("speakers/<int:speaker_id>/withdraw/", campaigns.withdraw, name="withdraw_speaker"),
     path("imports/", imports.imports, name="imports"),
     path("imports/<uuid:import_id>/", imports.one_import, name="import"),
