@@ -5,13 +5,20 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
+import numpy as np
+
+from recognizer.audio import Floats
 from recognizer.bundle import Bundle
 from recognizer.tagger import Tagging, calibrated
 from recognizer.tags import STEP_SECONDS
 
 # Costs are in nats: roughly, how surprising each slip is.
 _SKIPPED = 3.0
+# Leaving out a stretch of the prompt is one slip, however long it is.
+_STOPPED_EARLY = 6.0
+_SKIPPED_A_STRETCH = 9.0
 _STRAY = 2.5
 _OUT_OF_ORDER = 1.5
 _REPEATED = 2.5
@@ -22,8 +29,6 @@ _FIRST_SAID_LAST = 1.5
 # dialects that the model cannot yet recognise would never reach the corpus.
 _UNFAMILIAR, _MISHEARD = 0.1, 0.002
 
-# Paths this far behind the best are given up, which keeps long prompts quick.
-_BEAM = 60.0
 _SURE = 0.9
 _LONGEST_INNER_PAUSE = 0.3
 _SHORTEST_WORD = 0.2
@@ -48,14 +53,21 @@ class Match:
     in_place: bool
 
 
+class _Step(IntEnum):
+    WORD = 0
+    JOINED = 1
+    EXTRA = 2
+
+
 @dataclass(frozen=True)
 class _Path:
     cost: float
-    last: Match | None = None
-    before: "_Path | None" = None
+    matches: list[Match]
 
 
 def align(tagging: Tagging, bundle: Bundle, prompt: Sequence[str]) -> list[Match]:
+    """The note's sounds in order, each with the word of the prompt that it stands for, if any."""
+
     def listen(steps: slice, faint: bool = False) -> Sound:
         chances = calibrated(tagging.scores(steps), bundle.calibration).tolist()
         return Sound(steps, tagging.weight(steps), dict(zip([None, *bundle.labels], chances, strict=True)), faint)
@@ -74,11 +86,7 @@ def align(tagging: Tagging, bundle: Bundle, prompt: Sequence[str]) -> list[Match
         # Asked to count from zero, many people start at one and end on zero.
         rotated = _cheapest(sounds, joined, extras, [*prompt[1:], prompt[0]], _FIRST_SAID_LAST)
         path = min(path, rotated, key=lambda candidate: candidate.cost)
-    matches = []
-    while path.before:
-        matches += [path.last] if path.last and (path.last.label or not path.last.sound.faint) else []
-        path = path.before
-    return matches[::-1]
+    return [match for match in path.matches if match.label or not match.sound.faint]
 
 
 def _as_extras(sounds: list[Sound], prompt: Sequence[str]) -> Iterator[tuple[float, Match]]:
@@ -100,35 +108,56 @@ def _as_extras(sounds: list[Sound], prompt: Sequence[str]) -> Iterator[tuple[flo
             yield _UNASKED, Match(sound, None, False)
 
 
-def _cost_as(sound: Sound, label: str) -> float:
-    benefit_of_doubt = (_UNFAMILIAR * sound.chances[None] + _MISHEARD) * min(1.0, sound.seconds / _SHORTEST_WORD) ** 4
-    return -math.log(sound.chances[label] + benefit_of_doubt + 1e-9)
-
-
 def _cheapest(
     sounds: list[Sound], joined: dict[int, Sound], extras: list[tuple[float, Match]], prompt: Sequence[str], base: float
 ) -> _Path:
-    """`best[i][j]` explains the first i sounds with the first j words of the prompt."""
-    best = [[_Path(math.inf)] * (len(prompt) + 1) for _ in range(len(sounds) + 1)]
-    best[0][0] = _Path(base)
+    """An exact search. `cost[i, j]` explains the first i sounds with the first j words of the prompt."""
+    shape = (len(sounds) + 1, len(prompt) + 1)
+    cost = np.full(shape, math.inf)
+    # The step into each cell is a sound, or two joined, and then perhaps some skipped words.
+    step_taken = np.zeros(shape, int)
+    skipped_from = np.zeros(shape, int)
+    skips = _skipping_costs(len(prompt))
+    for i in range(len(sounds) + 1):
+        steps = np.full((len(_Step), len(prompt) + 1), math.inf)
+        if i == 0:
+            steps[:, 0] = base
+        else:
+            steps[_Step.EXTRA] = cost[i - 1] + extras[i - 1][0]
+            steps[_Step.WORD, 1:] = cost[i - 1, :-1] + _costs_as(sounds[i - 1], prompt)
+        if i - 2 in joined:
+            steps[_Step.JOINED, 1:] = cost[i - 2, :-1] + _PAUSE_INSIDE + _costs_as(joined[i - 2], prompt)
+        step_taken[i] = steps.argmin(axis=0)
+        after_skipping = steps.min(axis=0) + skips
+        skipped_from[i] = after_skipping.argmin(axis=1)
+        cost[i] = after_skipping.min(axis=1)
 
-    def offer(i: int, j: int, before: _Path, cost: float, sound: Sound | Match | None) -> None:
-        if before.cost + cost < best[i][j].cost:
-            match = Match(sound, prompt[j - 1], True) if isinstance(sound, Sound) else sound
-            best[i][j] = _Path(before.cost + cost, match, before)
+    matches = []
+    i = len(sounds)
+    j = len(prompt)
+    while i > 0:
+        j = skipped_from[i, j]
+        step = step_taken[i, j]
+        if step == _Step.EXTRA:
+            matches.append(extras[i - 1][1])
+            i -= 1
+            continue
+        i -= 2 if step == _Step.JOINED else 1
+        j -= 1
+        matches.append(Match(joined[i] if step == _Step.JOINED else sounds[i], prompt[j], True))
+    return _Path(float(cost[-1, -1]), matches[::-1])
 
-    for i, row in enumerate(best):
-        costs = {label: _cost_as(sounds[i], label) for label in set(prompt)} if i < len(sounds) else {}
-        hopeless = min(path.cost for path in row) + _BEAM
-        for j, here in enumerate(row):
-            if here.cost > hopeless:
-                continue
-            if j < len(prompt):
-                offer(i, j + 1, here, _SKIPPED, None)
-            if i < len(sounds):
-                offer(i + 1, j, here, *extras[i])
-            if i < len(sounds) and j < len(prompt):
-                offer(i + 1, j + 1, here, costs[prompt[j]], sounds[i])
-            if i in joined and j < len(prompt):
-                offer(i + 2, j + 1, here, _PAUSE_INSIDE + _cost_as(joined[i], prompt[j]), joined[i])
-    return best[-1][-1]
+
+def _costs_as(sound: Sound, prompt: Sequence[str]) -> Floats:
+    """What it costs to take the sound for each word of the prompt."""
+    benefit_of_doubt = (_UNFAMILIAR * sound.chances[None] + _MISHEARD) * min(1.0, sound.seconds / _SHORTEST_WORD) ** 4
+    return -np.log(np.array([sound.chances[word] for word in prompt]) + benefit_of_doubt + 1e-9)
+
+
+def _skipping_costs(words: int) -> Floats:
+    """`[to, from]` is the cost of moving between two places in the prompt with no sound."""
+    places = np.arange(words + 1)
+    skipped = places[:, None] - places
+    costs = np.minimum(skipped * _SKIPPED, _SKIPPED_A_STRETCH)
+    costs[-1] = np.minimum(costs[-1], _STOPPED_EARLY)
+    return np.where(skipped < 0, math.inf, costs)

@@ -61,6 +61,20 @@ def test_slips(said, labelled):
     assert "".join(match.label or "-" for match in align(tagged(said), BUNDLE, LABELS)) == labelled
 
 
+@given(st.text("01234", min_size=100, max_size=300), st.data())
+def test_any_stretch_of_the_prompt_may_be_left_out(prompt, data):
+    before = data.draw(st.integers(0, 12))
+    after = data.draw(st.integers(0 if before else 1, 12))
+    said = prompt[:before] + prompt[len(prompt) - after :]
+    labels = [match.label for match in align(tagged(said), BUNDLE, prompt)]
+    assert labels == list(said)
+    assert len(missing_words(prompt, labels)) == len(prompt) - len(said)
+
+
+def test_an_unknown_dialect_that_stops_early_fills_the_first_places():
+    assert [match.label for match in align(tagged("???"), BUNDLE, "3140" * 20)] == ["3", "1", "4"]
+
+
 def test_a_prompt_may_repeat_words():
     assert [match.in_place for match in align(tagged("331"), BUNDLE, "331")] == [True] * 3
     assert missing_words("3313", ["3", None, "1"]) == ["3", "3"]

@@ -48,6 +48,12 @@ def test_a_long_note_is_read_as_well_as_a_short_one(tagger, corpora):
     assert tuple(cut.label for cut in cuts if cut.label) == DIGITS * 10
 
 
+def test_a_note_that_stops_long_before_its_prompt_ends_keeps_its_words(tagger, corpora):
+    found = split(read(min((corpora.root / "voice-notes").glob("calm-*"))), DIGITS * 10, tagger)
+    assert tuple(cut.label for cut in found.cuts if cut.label) == DIGITS
+    assert tuple(found.missing) == DIGITS * 9
+
+
 @pytest.mark.parametrize("seconds", [0.001, 0.3, 1, 20])
 @pytest.mark.parametrize("level", [0, 1e-4, 0.3])
 def test_silence_and_hiss_are_no_word(tagger, seconds, level):
