@@ -57,7 +57,9 @@ def cut_as_told(audio: Audio, span: Span, label: str | None, model: Model | None
 
 def describe_clip(audio: Audio, cut: Cut, meter: Meter) -> NoteClip:
     quality = meter.measure([cut.word])
-    faults = () if Flag.STRAY in cut.flags else quality.flags
+    faults = () if Flag.STRAY in cut.flags else tuple(quality.flags)
+    if audio.truncated:
+        faults = (*faults, Flag.TRUNCATED)
     return NoteClip(replace(cut, flags=(*cut.flags, *faults)), quality, audio.cut(cut.span))
 
 
@@ -69,6 +71,4 @@ def _assess(audio: Audio, found: Split) -> Note:
     flags = {*quality.flags, *(flag for clip in clips for flag in clip.cut.flags)}
     if found.missing:
         flags.add(Flag.MISSING)
-    if audio.truncated:
-        flags.add(Flag.TRUNCATED)
     return Note(audio, clips, found.missing, quality, sorted(flags))

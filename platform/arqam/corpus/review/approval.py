@@ -1,6 +1,7 @@
 """Which clips are approved with no reviewer."""
 
 import secrets
+from collections.abc import Sequence
 
 from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, ReviewPolicy, Speaker, Split, Take
 from recognizer.flags import Flag
@@ -9,21 +10,56 @@ _MACHINE_CONFIDENCE = 0.9
 _UNSURE_LABEL = {Flag.DOUBTFUL, Flag.OUT_OF_PLACE, Flag.BY_POSITION}
 
 
-def trusted_on_import(take: Take, speaker: Speaker, clip: Clip) -> bool:
-    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its exam."""
-    sure = bool(clip.label) and speaker.split == Split.TRAIN and not _UNSURE_LABEL & set(clip.flags)
-    return take.already_cut or sure
-
-
 def approve_without_review(campaign: Campaign, speaker: Speaker, take: Take, clips: list[Clip]) -> None:
+    """Sets the status of a take's new clips, without saving them. `take.flags` must be set already."""
+    if _needs_a_person(take, clips):
+        return
     # The model must not choose its own exam, so validation and test speakers always go to a person.
     by_machine = campaign.review_policy == ReviewPolicy.MACHINE and speaker.split == Split.TRAIN
     audited = secrets.randbelow(100) < campaign.audit_percent
     for clip in clips:
-        if take.approve_on_arrival and trusted_on_import(take, speaker, clip):
-            clip.status, clip.approver = ClipStatus.APPROVED, Approver.IMPORT
-        elif by_machine and clip.label and not clip.flags and (clip.confidence or 0) >= _MACHINE_CONFIDENCE:
+        if take.approve_on_arrival and _importer_vouches_for(take, speaker, clip):
+            _approve(clip, Approver.IMPORT)
+        elif by_machine and _model_vouches_for(clip):
             if audited:
                 clip.audited_label = clip.label
             else:
-                clip.status, clip.approver = ClipStatus.APPROVED, Approver.MACHINE
+                _approve(clip, Approver.MACHINE)
+
+
+def trusted_on_import(take: Take, speaker: Speaker, clip: Clip) -> bool:
+    """Whether importing a stored take again with `--approve` approves this clip of it."""
+    return _importer_vouches_for(take, speaker, clip) and not _needs_a_person(take, list(take.clips.all()))
+
+
+def _needs_a_person(take: Take, clips: Sequence[Clip]) -> bool:
+    """Whether something about the whole take rules out approving any of its clips."""
+    if Flag.TRUNCATED in take.flags:
+        return True
+    if take.already_cut:
+        return False
+    # In other speech the model now and then hears a word of the prompt, and is sure of it.
+    agreeing = sum(_surely_labelled(clip) for clip in clips)
+    return 2 * agreeing <= max(len(take.prompt), len(clips))
+
+
+def _importer_vouches_for(take: Take, speaker: Speaker, clip: Clip) -> bool:
+    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its exam."""
+    if take.already_cut:
+        return True
+    return speaker.split == Split.TRAIN and _surely_labelled(clip)
+
+
+def _model_vouches_for(clip: Clip) -> bool:
+    if clip.flags or not clip.label:
+        return False
+    return (clip.confidence or 0) >= _MACHINE_CONFIDENCE
+
+
+def _surely_labelled(clip: Clip) -> bool:
+    return bool(clip.label) and _UNSURE_LABEL.isdisjoint(clip.flags)
+
+
+def _approve(clip: Clip, approver: Approver) -> None:
+    clip.status = ClipStatus.APPROVED
+    clip.approver = approver

@@ -36,4 +36,5 @@ class Command(FilesCommand):
 
     def describe(self, answer: Answer) -> str:
         clips = ", ".join(f"{clip['label'] or '?'} {clip['start']:.2f}–{clip['end']:.2f}" for clip in answer["clips"])
-        return clips + (f"; missing {', '.join(answer['missing'])}" if answer["missing"] else "")
+        remarks = [f"{key} {', '.join(answer[key])}" for key in ("missing", "flags") if answer[key]]
+        return "; ".join([clips, *remarks])
