@@ -34,7 +34,8 @@ def version(campaign, clips, heard, name="lstm"):
     number, snapshot = campaign.versions.count() + 1, campaign.snapshots.get_or_create(digest="0" * 64)[0]
     curves = [{"step": 1, "loss": 2.0, "accuracy": 0.25, "validation_loss": None, "validation_accuracy": None}]
     run = campaign.runs.create(model_name=name, snapshot=snapshot, status="done", curves=curves)
-    made = campaign.versions.create(run=run, name=name, number=number, bundle=f"none/{number}", verdict="unmeasured")
+    key = f"none/{name}-v{number}.arqam"
+    made = campaign.versions.create(run=run, name=name, number=number, bundle=key, verdict="unmeasured")
     Outcome.objects.bulk_create(
         Outcome(
             version=made, clip=clip, split=clip.take.speaker.split, label=clip.label, heard=heard(clip), confidence=0.8

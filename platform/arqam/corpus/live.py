@@ -20,6 +20,11 @@ class ModelRef:
     name: str
     key: str = ""
 
+    @classmethod
+    def stored(cls, key: str) -> "ModelRef":
+        """A bundle's file is named after its version, as in `whisper-lstm-v3.arqam`."""
+        return cls(PurePosixPath(key).stem.rpartition("-v")[0], key)
+
     @property
     def id(self) -> str:
         return PurePosixPath(self.key).stem if self.key else f"{self.name}-starter"
@@ -31,13 +36,37 @@ def starter_for(campaign: Campaign, name: str) -> ModelRef | None:
 
 def live_model(campaign: Campaign) -> ModelRef | None:
     if campaign.live_bundle:
-        return ModelRef(campaign.model_name, campaign.live_bundle)
-    return starter_for(campaign, campaign.model_name) or starter_for(campaign, TAGGER_NAMES[0])
+        return ModelRef.stored(campaign.live_bundle)
+    name = campaign.pinned_starter or campaign.model_name
+    return starter_for(campaign, name) or starter_for(campaign, TAGGER_NAMES[0])
 
 
 def cutting_model(campaign: Campaign) -> ModelRef | None:
-    """The published systems hear one word at a time, so they cannot find the words of a note."""
-    return live_model(campaign) if campaign.model_name in TAGGER_NAMES else starter_for(campaign, TAGGER_NAMES[0])
+    """The model that finds the words of a note. It may read storage, and raise `ModelUnavailable`."""
+    model = live_model(campaign)
+    if model is None or model.name not in TAGGER_NAMES:
+        # The published systems hear one word at a time.
+        return starter_for(campaign, TAGGER_NAMES[0])
+    drop_misfit(campaign)
+    return live_model(campaign)
+
+
+def fits(campaign: Campaign, model: ModelRef) -> bool:
+    """Whether the model knows exactly the campaign's words."""
+    return _words_of(model) == set(campaign.vocabulary)
+
+
+def drop_misfit(campaign: Campaign) -> None:
+    """Take a stored model out of service if it knows other words. Only its file can tell, so hold no lock."""
+    if not campaign.live_bundle or fits(campaign, ModelRef.stored(campaign.live_bundle)):
+        return
+    Campaign.objects.filter(pk=campaign.pk, live_bundle=campaign.live_bundle).update(live_bundle="", pinned=False)
+    campaign.refresh_from_db()
+
+
+@lru_cache(maxsize=64)
+def _words_of(model: ModelRef) -> frozenset[str]:
+    return frozenset(load_bundle(model).labels)
 
 
 def load_bundle(model: ModelRef) -> Bundle:

@@ -114,6 +114,7 @@ class Verdict(models.TextChoices):
     NO_WORSE = "no_worse"
     REPLACEMENT = "replacement"
     AFTER_LOADED = "after_loaded"
+    AFTER_LOST = "after_lost"
     WORSE = "worse"
     UNMEASURED = "unmeasured"
     PINNED = "pinned"
@@ -122,7 +123,7 @@ class Verdict(models.TextChoices):
     LOADED = "loaded"
 
 
-PROMOTING = (Verdict.FIRST, Verdict.NO_WORSE, Verdict.REPLACEMENT, Verdict.AFTER_LOADED)
+PROMOTING = (Verdict.FIRST, Verdict.NO_WORSE, Verdict.REPLACEMENT, Verdict.AFTER_LOADED, Verdict.AFTER_LOST)
 
 
 class ModelVersion(models.Model):

@@ -4,15 +4,15 @@ import re
 from functools import partial
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.errors import Refused
-from arqam.corpus.live import ModelRef, live_model, load_model, starter_for
+from arqam.corpus.live import ModelRef, fits, live_model, load_model, starter_for
 from arqam.corpus.models import Campaign
+from arqam.jobs import loose_files
 from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, TrainingRun, Verdict
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import ModelUnavailable
@@ -27,14 +27,18 @@ def contest(live: ModelRef, old: list[Outcome], new: list[Outcome]) -> dict[str,
     return {"against": live.id, "clips": len(shared), "old": right(old), "new": right(new)}
 
 
-def judge(campaign: Campaign, run: TrainingRun, result: dict[str, Any], *, measured: bool) -> Verdict:
-    """`result` is the `contest` with the live model, or empty if there is none."""
+def judge(
+    campaign: Campaign, run: TrainingRun, result: dict[str, Any], *, measured: bool, live_is_lost: bool = False
+) -> Verdict:
+    """Decide whether a run's version goes live. `result` is its `contest`, or empty if none of its kind is live."""
     if run.purpose != Purpose.LIVE:
         return Verdict.RESEARCH
     if run.model_name != campaign.model_name:
         return Verdict.NOT_CHOSEN
     if campaign.versions.filter(bundle=campaign.live_bundle, run__snapshot__tainted=True).exists():
         return Verdict.REPLACEMENT
+    if live_is_lost:
+        return Verdict.AFTER_LOST
     if campaign.pinned:
         return Verdict.PINNED
     # Nobody can say which validation speakers a loaded model has heard, so there is no contest with it.
@@ -48,36 +52,69 @@ def judge(campaign: Campaign, run: TrainingRun, result: dict[str, Any], *, measu
 
 
 def go_live(campaign: Campaign, model: ModelRef, *, pinned: bool) -> None:
-    campaign.model_name, campaign.live_bundle, campaign.pinned = model.name, model.key, pinned
-    campaign.save(update_fields=["model_name", "live_bundle", "pinned"])
+    """Call with the campaign locked. The kind of model that it retrains stays as it is."""
+    campaign.live_bundle = model.key
+    campaign.pinned = pinned
+    campaign.pinned_starter = model.name if pinned and not model.key else ""
+    campaign.save(update_fields=["live_bundle", "pinned", "pinned_starter"])
 
 
-def pin(campaign: Campaign, model_id: str) -> None:
-    """Also how to roll back: the pinned model stays live until it is unpinned."""
+def pin(campaign: Campaign, model_id: str) -> ModelRef:
+    """Make a model live until it is unpinned. This is also how to roll back."""
     model = find_model(campaign, model_id)
-    # A model that cannot be loaded must not go live: every take would fail.
+    # With a model that cannot be loaded, or that knows other words, every take would fail.
     load_model(model)
+    if not fits(campaign, model):
+        raise Refused(_("That model knows other words than this campaign's."))
     with transaction.atomic():
         campaign = campaigns.lock(campaign.pk)
         if campaign.versions.filter(Q(run__snapshot__tainted=True) | Q(retired=True), bundle=model.key).exists():
             raise Refused(_("That version was trained on a speaker who has withdrawn."))
         go_live(campaign, model, pinned=True)
+    return model
 
 
-def unpin(campaign: Campaign) -> None:
-    Campaign.objects.filter(pk=campaign.pk).update(pinned=False)
+@transaction.atomic
+def unpin(campaign: Campaign, model_id: str = "") -> ModelRef | None:
+    """End the pin, and return the model that is then live. With `model_id`, another model's pin is refused.
+
+    A model of the retrained kind stays until a new version beats it. Any other gives way, if there is one to serve.
+    """
+    campaign = campaigns.lock(campaign.pk)
+    live = live_model(campaign)
+    if not campaign.pinned:
+        return live
+    if live and model_id not in ("", live.id):
+        raise Refused(_("%(model)s has been pinned since that page was opened, and stays pinned.") % {"model": live.id})
+    own = _own_model(campaign)
+    own_can_serve = bool(own.key) or campaign.has_starter
+    if live and (live.name == own.name or not own_can_serve):
+        go_live(campaign, live, pinned=False)
+    else:
+        go_live(campaign, own, pinned=False)
+    return live_model(campaign)
 
 
-def choose_model(campaign: Campaign, name: str) -> None:
-    """Switch to a model's last promoted version, else its starter, else its newest version, else its next one."""
-    sound = (
-        listed(campaign)
-        .exclude(verdict=Verdict.LOADED)
-        .filter(name=name, retired=False)
-        .exclude(run__snapshot__tainted=True)
-    )
-    version = sound.filter(verdict__in=PROMOTING).first() or (None if starter_for(campaign, name) else sound.first())
-    go_live(campaign, version.ref if version else ModelRef(name), pinned=False)
+def choose_model(campaign: Campaign, name: str, *, keeping_pin: bool = False) -> None:
+    """Retrain this kind of model from now on, and make it live unless a pin is kept."""
+    live = live_model(campaign)
+    campaign.model_name = name
+    campaign.save(update_fields=["model_name"])
+    if live and campaign.pinned and keeping_pin:
+        go_live(campaign, live, pinned=True)
+    else:
+        go_live(campaign, _own_model(campaign), pinned=False)
+
+
+def _own_model(campaign: Campaign) -> ModelRef:
+    """Of the retrained kind: the last promoted version, else the starter, else the newest version, else the next."""
+    name = campaign.model_name
+    trained = listed(campaign).exclude(verdict=Verdict.LOADED)
+    sound = trained.filter(name=name, retired=False).exclude(run__snapshot__tainted=True)
+    version = sound.filter(verdict__in=PROMOTING).first()
+    if version is None and not starter_for(campaign, name):
+        version = sound.first()
+    return version.ref if version else ModelRef(name)
 
 
 @transaction.atomic
@@ -92,9 +129,10 @@ def retire_tainted(campaign: Campaign, *, sparing_live: bool = False) -> None:
         retire(version)
 
 
+@transaction.atomic
 def retire(version: ModelVersion) -> None:
-    default_storage.delete(version.bundle)
     ModelVersion.objects.filter(pk=version.pk).update(retired=True)
+    loose_files.discard([version.bundle])
 
 
 def listed(campaign: Campaign) -> QuerySet[ModelVersion]:

@@ -5,7 +5,7 @@ from arqam.training.models import ModelVersion, Verdict
 
 def explain_verdict(version: ModelVersion) -> str:
     explanations: dict[str, str] = {
-        Verdict.FIRST: _("Promoted: there was no live model."),
+        Verdict.FIRST: _("Promoted: no model of its kind was live."),
         Verdict.NO_WORSE: _(
             "Promoted: it got %(new)d of %(clips)d validation clips right, and %(against)s got %(old)d."
         ),
@@ -14,6 +14,7 @@ def explain_verdict(version: ModelVersion) -> str:
         ),
         Verdict.REPLACEMENT: _("Promoted: the live model had been trained on a speaker who withdrew."),
         Verdict.AFTER_LOADED: _("Promoted: the live model had been loaded from a file, and was not pinned."),
+        Verdict.AFTER_LOST: _("Promoted: the live model's file was lost."),
         Verdict.UNMEASURED: _("Not promoted: there are no unheard validation speakers to measure it on."),
         Verdict.PINNED: _("Not promoted: another model was pinned."),
         Verdict.NOT_CHOSEN: _("Not promoted: the campaign uses another kind of model."),

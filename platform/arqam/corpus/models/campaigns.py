@@ -40,9 +40,12 @@ class Campaign(models.Model):
     paused = models.BooleanField(default=False)
     review_policy = models.CharField(max_length=12, choices=ReviewPolicy, default=ReviewPolicy.ONE_VOTE)
     audit_percent = models.PositiveSmallIntegerField(default=10)
+    # The kind of model that is retrained. A pin may make another kind live.
     model_name = models.CharField(max_length=32, default="lstm")
     # The live version's file in storage. Empty means the starter, or no model where there is none.
     live_bundle = models.CharField(max_length=200, blank=True)
+    # The name of the starter that is pinned, if one is.
+    pinned_starter = models.CharField(max_length=32, blank=True)
     pinned = models.BooleanField(default=False)
     public_dashboard = models.BooleanField(default=False)
 
