@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from arqam.accounts import invitations, keys
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.models import ApiKey, Role, Scope, User
+from arqam.corpus.selection import campaign_url
 from arqam.corpus.spelling import tidy
 
 
@@ -48,11 +49,11 @@ def set_access(request: StaffRequest, user_id: int) -> HttpResponse:
     # Admins cannot shut themselves out, so one always remains.
     person = get_object_or_404(User.objects.filter(api_key=None).exclude(pk=request.user.pk), pk=user_id)
     invitations.set_access(person, active="restore" in request.POST)
-    return redirect("team")
+    return redirect(campaign_url("team", request.GET.get("campaign")))
 
 
 @admins_only
 @require_POST
 def revoke_key(request: StaffRequest, key_id: int) -> HttpResponse:
     keys.revoke_key(key_id)
-    return redirect("team")
+    return redirect(campaign_url("team", request.GET.get("campaign")))

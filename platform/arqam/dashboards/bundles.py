@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
 from arqam.corpus.errors import Refused
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards.downloads import attachment
 from arqam.dashboards.version import address, find
 from arqam.training import sharing
@@ -34,10 +34,11 @@ def download(request: StaffRequest, slug: str, number: int) -> HttpResponse:
 @admins_only
 @require_POST
 def load(request: StaffRequest) -> HttpResponse:
+    campaign = selected_campaign(request)
     packed = b"".join(file.read() for file in request.FILES.getlist("bundle")[:1])
     try:
-        version = sharing.adopt(selected_campaign(request), packed)
+        version = sharing.adopt(campaign, packed)
         messages.success(request, _("Loaded as %(model)s. Pin it to make it live.") % {"model": version})
     except Refused as error:
         messages.error(request, str(error))
-    return redirect("models")
+    return redirect(campaign_url("models", campaign.slug))

@@ -14,7 +14,7 @@ from arqam.accounts.access import StaffRequest, admins_only, researchers_only
 from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model, starter_for
 from arqam.corpus.models import Campaign
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Column, Kind, Panel, score_html
 from arqam.dashboards.version import find
@@ -80,7 +80,7 @@ def train(request: StaffRequest) -> HttpResponse:
         runs.request_run(campaign, request.POST.get("model") or campaign.model_name)
     except RecognizerError as error:
         messages.error(request, str(error))
-    return redirect("models")
+    return redirect(campaign_url("models", campaign.slug))
 
 
 @researchers_only
@@ -90,8 +90,7 @@ def repeat(request: StaffRequest, slug: str, number: int) -> HttpResponse:
         leases.send(runs.open_repeat(find(slug, number)))
     except Refused as error:
         messages.error(request, str(error))
-    request.session["campaign"] = slug
-    return redirect("models")
+    return redirect(campaign_url("models", slug))
 
 
 @researchers_only
@@ -101,7 +100,7 @@ def cancel(request: StaffRequest, run_id: int) -> HttpResponse:
     if run.purpose == Purpose.LIVE and not request.user.is_admin:
         raise PermissionDenied
     leases.cancel(run)
-    return redirect("models")
+    return redirect(campaign_url("models", run.campaign.slug))
 
 
 @admins_only
@@ -118,4 +117,4 @@ def pin(request: StaffRequest) -> HttpResponse:
         messages.error(request, str(error))
     except RecognizerError as error:
         messages.error(request, f"{_('The model cannot be loaded just now.')} {error}")
-    return redirect("models")
+    return redirect(campaign_url("models", campaign.slug))

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.models import Campaign, Split
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards import downloads, reliability
 from arqam.dashboards.coverage import Coverage, shown_version
 from arqam.dashboards.failures import Failures
@@ -33,5 +33,6 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
 @admins_only
 @require_POST
 def publish(request: StaffRequest) -> HttpResponse:
-    Campaign.objects.filter(pk=selected_campaign(request).pk).update(public_dashboard="public" in request.POST)
-    return redirect("models")
+    campaign = selected_campaign(request)
+    Campaign.objects.filter(pk=campaign.pk).update(public_dashboard="public" in request.POST)
+    return redirect(campaign_url("models", campaign.slug))

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus.errors import Refused
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards.downloads import attachment
 from arqam.releases import building, revoking, serving
 from arqam.releases.contents import REASONS
@@ -19,7 +19,7 @@ def release_list(request: StaffRequest) -> HttpResponse:
     campaign, form = selected_campaign(request), request.POST
     if form.get("format") in Format.values:
         building.request(campaign, form["format"], denoised="denoised" in form, mfcc="mfcc" in form)
-        return redirect("releases")
+        return redirect(campaign_url("releases", campaign.slug))
     page = Paginator(campaign.releases.all(), 15).get_page(request.GET.get("page"))
     context = {
         "campaign": campaign,
@@ -33,11 +33,12 @@ def release_list(request: StaffRequest) -> HttpResponse:
 
 @researchers_only
 def download(request: StaffRequest, release_id: int) -> HttpResponseBase:
+    release = get_object_or_404(Release, pk=release_id)
     try:
-        return serving.download(get_object_or_404(Release, pk=release_id))
+        return serving.download(release)
     except Refused as error:
         messages.error(request, str(error))
-        return redirect("releases")
+        return redirect(campaign_url("releases", release.campaign.slug))
 
 
 @researchers_only

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from arqam.corpus import selection
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign
 from recognizer.flags import Flag
@@ -65,11 +66,22 @@ def all_campaigns() -> QuerySet[Campaign]:
 
 
 @register.simple_tag(takes_context=True)
+def campaign_url(context: Any, url_name: str, *args: object) -> str:
+    """Like `url`, and carries the campaign of the page that it is on."""
+    if campaign := context.get("campaign"):
+        return selection.campaign_url(url_name, campaign.slug, *args)
+    request = context["request"]
+    slug = request.resolver_match.kwargs.get("slug") or request.GET.get("campaign")
+    return selection.campaign_url(url_name, slug, *args)
+
+
+@register.simple_tag(takes_context=True)
 def tab(context: Any, url_name: str, title: str, under: str = "") -> SafeString:
     """A link that is marked as current on its own page, and on any page whose path starts with a word of `under`."""
-    path, target = context["request"].path, reverse(url_name)
-    current = path == target or (under and path.startswith(tuple(under.split())))
-    return format_html('<a href="{}"{}>{}</a>', target, mark_safe(' aria-current="page"' if current else ""), title)
+    path = context["request"].path
+    is_current = path == reverse(url_name) or path.startswith(tuple(under.split()))
+    marker = mark_safe(' aria-current="page"' if is_current else "")
+    return format_html('<a href="{}"{}>{}</a>', campaign_url(context, url_name), marker, title)
 
 
 @register.filter
