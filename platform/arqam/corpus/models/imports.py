@@ -27,3 +27,8 @@ class Import(Job):
     @property
     def staged_file(self) -> str:
         return f"imports/{self.id}.zip"
+
+    @property
+    def stored_keys(self) -> list[str]:
+        """The files in storage that this row names now."""
+        return [self.staged_file] if self.plan else []
