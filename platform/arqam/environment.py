@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
@@ -18,6 +19,16 @@ def number(name: str, default: int) -> int:
 
 def words(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def redis_url() -> str:
+    """REDIS_URL. Over TLS, the certificate and its name are checked unless the address itself says otherwise."""
+    url = os.environ.get("REDIS_URL", "")
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 def data_folder() -> Path:

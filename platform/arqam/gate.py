@@ -18,7 +18,7 @@ from django.conf import settings
 
 from arqam.accounts.throttles import client_address
 
-_WORKING_THREADS = 6
+WORKING_THREADS = 6
 _CHUNK_BYTES = 2**14
 _IN_MEMORY_BYTES, _LARGE_BYTES = 2**18, 2**22
 # In bodies of the largest size.
@@ -48,7 +48,7 @@ class _Upload:
 class Gate:
     def __init__(self, application: Any) -> None:
         self._application = application
-        self._usual = ThreadPoolExecutor(_WORKING_THREADS)
+        self._usual = ThreadPoolExecutor(WORKING_THREADS)
         # One at a time, since each is held in memory while it is decoded.
         self._large = ThreadPoolExecutor(1)
         self._uploads: set[_Upload] = set()

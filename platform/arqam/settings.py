@@ -134,20 +134,21 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, dict[str, object]] = {
-    "default": {"BACKEND": "arqam.storage.WholeFileStorage"},
+    "default": {"BACKEND": "arqam.storage.local.LocalStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if S3_BUCKET := os.environ.get("ARQAM_S3_BUCKET", ""):
-    # boto3 reads the address and the credentials from its own AWS_ variables.
-    bucket = {"bucket_name": S3_BUCKET, "max_memory_size": 2**23}
-    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket}
-FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
+    STORAGES["default"] = {"BACKEND": "arqam.storage.bucket.BucketStorage", "OPTIONS": {"bucket_name": S3_BUCKET}}
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "arqam.storage.uploads.UnnamedFileHandler",
+]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSET_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
+CELERY_BROKER_URL = environment.redis_url() or f"sqla+sqlite:///{BROKER_FILE}"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

@@ -2,7 +2,6 @@ from arqam.corpus import processing, review_queue
 from arqam.corpus.intake import uploads
 from arqam.corpus.models import Campaign
 from arqam.jobs.celery import app
-from arqam.storage import WholeFileStorage
 
 
 @app.task(name="arqam.process_take")
@@ -18,6 +17,5 @@ def run_import(import_id: str) -> None:
 @app.task(name="arqam.tidy_corpus")
 def tidy_corpus() -> None:
     uploads.discard_abandoned()
-    WholeFileStorage().remove_partial_files()
     for campaign in Campaign.objects.all():
         review_queue.reorder(campaign)

@@ -1,0 +1,69 @@
+"""Stored files in an S3-compatible bucket."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar
+
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from django.conf import settings
+from django.core.files import File
+from storages.backends.s3 import S3Storage
+
+from arqam.storage.bulkhead import Bulkhead
+
+_IN_MEMORY_BYTES = 2**23
+# Many stores other than Amazon's refuse the checksums that boto3 would add.
+_ANY_STORE = Config(request_checksum_calculation="when_required", response_checksum_validation="when_required")
+_PATIENT = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 3})
+# An upload also waits a second for leave to send its body, and a second at the bulkhead, within a request's five.
+_IMPATIENT = Config(connect_timeout=2, read_timeout=2, retries={"mode": "standard", "total_max_attempts": 1})
+
+
+class BucketStorage(S3Storage):
+    """boto3 reads the address and the credentials from its own AWS_ variables."""
+
+    _bulkhead: ClassVar[Bulkhead | None] = None
+
+    def __init__(self, **options: Any) -> None:
+        config = _ANY_STORE.merge(_IMPATIENT if self._bulkhead else _PATIENT)
+        super().__init__(client_config=config, transfer_config=TransferConfig(use_threads=False), **options)
+
+    @classmethod
+    def serve_requests(cls, *, calls_at_once: int) -> None:
+        """Have this process give up quickly on a hung bucket, since people are waiting. Call it before any use."""
+        cls._bulkhead = Bulkhead(calls_at_once, patience_seconds=0.7)
+
+    def keys_under(self, folder: str) -> Iterator[str]:
+        """The key of every file in a folder, at any depth."""
+        return (summary.key for summary in self.bucket.objects.filter(Prefix=f"{folder}/"))
+
+    def exists(self, name: str) -> bool:
+        with self._passage():
+            return super().exists(name)
+
+    def delete(self, name: str) -> None:
+        with self._passage():
+            super().delete(name)
+
+    def _save(self, name: str, content: Any) -> str:
+        with self._passage():
+            return super()._save(name, content)
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        """Fetch a file in one request. django-storages would make three, and try the last five times."""
+        client = self.connection.meta.client
+        copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=settings.SCRATCH_DIR)  # noqa: SIM115
+        with self._passage():
+            try:
+                body = client.get_object(Bucket=self.bucket_name, Key=name)["Body"]
+            except client.exceptions.NoSuchKey as error:
+                raise FileNotFoundError(f"The bucket has no {name}.") from error
+            shutil.copyfileobj(body, copy)
+        copy.seek(0)
+        return File(copy, name)
+
+    def _passage(self) -> AbstractContextManager[None]:
+        return self._bulkhead.passage() if self._bulkhead else nullcontext()
