@@ -34,6 +34,7 @@ def _set_up() -> None:
     """Processes that start together, on one machine or several, must not each create the tables."""
     from arqam.corpus import marks
     from arqam.operations import running
+    from arqam.privacy import recovery
 
     if sys.argv[1] != "restore":
         running.announce()
@@ -45,7 +46,11 @@ def _set_up() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
         marks.ensure_key()
+    # Closing the connection gives up the advisory lock.
     connection.close()
+    if sys.argv[1] != "restore":
+        recovery.recover()
+        connection.close()
 
 
 def _needs_database(arguments: list[str]) -> bool:

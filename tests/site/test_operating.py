@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import logging
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -17,6 +18,7 @@ from arqam.corpus.models import Campaign, Take
 from arqam.jobs.models import Process
 from arqam.logs import Formatter
 from arqam.operations import pruning
+from arqam.privacy import sweeping
 from arqam.privacy.withdrawal import withdraw
 from arqam.training import fitting, runs, trainer
 from recognizer.training.progress import Monitor
@@ -58,7 +60,7 @@ def test_a_full_disk_refuses_an_upload_and_spends_no_attempt(vowels, monkeypatch
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(files, "write", full)
+        patch.setattr(os, "fsync", full)
         assert visitor.send(sounds.wav(voice=1)).json()["code"] == "unavailable"
         for _ in range(5):
             with pytest.raises(OSError, match="No space"):
@@ -102,6 +104,7 @@ def test_pruning_keeps_the_live_the_recent_one_a_month_and_all_research(vowels, 
     assert pruning.prune()["runs"] == 0
     settings.KEEP_DAYS = 90
     pruning.prune()
+    sweeping.delete_loose_files()
     assert [one.number for one in made if not default_storage.exists(one.bundle)] == [
         2,
         6,

@@ -1,10 +1,10 @@
-import os
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from arqam.corpus import files, processing, tasks
+from arqam.corpus import files, processing
 from arqam.corpus.models import Clip, Take
 from arqam.jobs import leases
 from arqam.jobs.celery import app
@@ -50,7 +50,7 @@ def test_the_sweeper_sends_a_lost_message_again(queued, django_capture_on_commit
 def test_a_take_that_keeps_failing_is_set_aside_and_can_be_retried(queued, admin):
     take = Take.objects.get()
     original = files.read(take.id, "original")
-    files.delete_all(take.id)
+    default_storage.delete(files.key(take.id, "original"))
     for _ in range(leases.MAX_ATTEMPTS):
         with pytest.raises(FileNotFoundError):
             processing.process_take(queued)
@@ -62,11 +62,3 @@ def test_a_take_that_keeps_failing_is_set_aside_and_can_be_retried(queued, admin
     admin.post("/admin/campaigns/vowels/retry/")
     processing.process_take(queued)
     assert Clip.objects.count() == 3
-
-
-def test_what_a_killed_writer_left_is_removed_in_time(db, settings):
-    for name in (".partial-old", ".partial-new"):
-        (settings.MEDIA_ROOT / name).mkdir(parents=True)
-    os.utime(settings.MEDIA_ROOT / ".partial-old", (0, 0))
-    tasks.tidy_corpus.run()
-    assert [path.name for path in settings.MEDIA_ROOT.iterdir()] == [".partial-new"]

@@ -19,6 +19,10 @@ Kind = Literal["original", "levelled.wav", "denoised.wav"]
 KINDS: tuple[Kind, ...] = ("original", "levelled.wav", "denoised.wav")
 
 
+class TakeDeleted(FileNotFoundError):
+    """The take's row is gone as well as its file, so its speaker has withdrawn and nothing was lost."""
+
+
 def key(take_id: uuid.UUID, kind: Kind) -> str:
     return f"takes/{take_id.hex[:2]}/{take_id.hex}.{kind}"
 
@@ -27,15 +31,25 @@ def write(take_id: uuid.UUID, kind: Kind, content: bytes) -> None:
     default_storage.save(key(take_id, kind), ContentFile(content))
 
 
+def keys(take_id: uuid.UUID) -> list[str]:
+    return [key(take_id, kind) for kind in KINDS]
+
+
 def _open(take_id: uuid.UUID, kind: Kind) -> IO[bytes]:
+    """Raises `TakeDeleted`, or `FileNotFoundError` if storage has lost the original."""
     try:
         return default_storage.open(key(take_id, kind))
     except FileNotFoundError:
-        if kind != "denoised.wav":
-            raise
-    # It was pruned. The new one is not stored, where it could outlive a withdrawal.
-    words = Take.objects.filter(pk=take_id).values_list("words", flat=True).first() or []
-    return io.BytesIO(to_wav(denoise(original_audio(take_id), [Span(*word) for word in words])))
+        words = Take.objects.filter(pk=take_id).values_list("words", flat=True).first()
+    if words is None:
+        raise TakeDeleted(f"Take {take_id} has been deleted.")
+    if kind == "original":
+        raise FileNotFoundError(f"Storage has lost the recording {key(take_id, kind)}. Restore it from a backup.")
+    # It was pruned or lost. The new one is not stored, where it could outlive a withdrawal.
+    audio = original_audio(take_id)
+    if kind == "denoised.wav":
+        audio = denoise(audio, [Span(*word) for word in words])
+    return io.BytesIO(to_wav(audio))
 
 
 def read(take_id: uuid.UUID, kind: Kind) -> bytes:

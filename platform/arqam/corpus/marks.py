@@ -26,6 +26,11 @@ def _key(_place: object) -> bytes:
         return file.read()
 
 
+def load_key() -> None:
+    """Fetch the key now, so that a withdrawal can go ahead later while storage is away."""
+    _key(settings.MEDIA_ROOT)
+
+
 def forget_key() -> None:
     _key.cache_clear()
 

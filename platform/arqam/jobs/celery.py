@@ -3,7 +3,10 @@
 import logging
 import os
 import sqlite3
+import time
 from contextlib import closing
+from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from celery import Celery, signals
@@ -14,6 +17,11 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arqam.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
+
+# After a failure nothing is sent for this long, so that a request which queues many jobs waits only once.
+_REST_SECONDS = 5
+_rest_until = 0.0
+_HOUR = 3600
 
 
 def _every(seconds: float, task: str) -> dict[str, Any]:
@@ -28,6 +36,7 @@ app.conf.update(
         "arqam.corpus.tasks",
         "arqam.releases.tasks",
         "arqam.training.tasks",
+        "arqam.privacy.tasks",
         "arqam.operations.tasks",
     ],
     task_ignore_result=True,
@@ -41,9 +50,11 @@ app.conf.update(
     else {"socket_connect_timeout": 2, "socket_timeout": 10},
     beat_schedule={
         "sweep": _every(settings.LEASE_SECONDS / 3, "arqam.sweep"),
+        "loose files": _every(settings.LEASE_SECONDS / 3, "arqam.delete_loose_files"),
+        "storage": _every(_HOUR, "arqam.sweep_storage"),
         "retrain": _every(60, "arqam.retrain_when_due"),
         "tidy": _every(600, "arqam.tidy_corpus"),
-        "prune": _every(3600, "arqam.prune"),
+        "prune": _every(_HOUR, "arqam.prune"),
     },
 )
 
@@ -59,6 +70,14 @@ def _keep_djangos_logging(**_: Any) -> None:
     """Having a receiver is what stops Celery from setting up its own."""
 
 
+@signals.beat_init.connect
+def _run_hourly_tasks_at_the_start(sender: Any, **_: Any) -> None:
+    """Or an instance that is never up for an hour would never run them."""
+    for entry in sender.scheduler.schedule.values():
+        if entry.schedule.seconds >= _HOUR:
+            entry.last_run_at -= timedelta(seconds=entry.schedule.seconds)
+
+
 @signals.worker_ready.connect
 @signals.beat_init.connect
 def _start_heartbeat(sender: Any, **_: Any) -> None:
@@ -68,13 +87,25 @@ def _start_heartbeat(sender: Any, **_: Any) -> None:
 
 
 def publish(task: str, argument: object, *, queue: str) -> bool:
-    """Send a task to the workers. False if the broker is away."""
+    """Send a task to the workers. False, within about a second, if the broker is away."""
+    global _rest_until
+    if time.monotonic() < _rest_until:
+        return False
     try:
-        app.send_task(task, [argument], queue=queue, retry=False)
+        with _publishing_connections().acquire(block=True) as connection:
+            app.send_task(task, [argument], queue=queue, connection=connection, retry=False)
     except Exception as error:  # Each transport has errors of its own.
         logging.getLogger(__name__).warning("The broker cannot be reached: %s", error)
+        _rest_until = time.monotonic() + _REST_SECONDS
         return False
     return True
+
+
+@cache
+def _publishing_connections() -> Any:
+    """A worker waits for its broker for as long as it takes. These do not, since a person may be waiting."""
+    impatient = {} if EMBEDDED else {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
+    return app.connection_for_write(transport_options=impatient).Pool()
 
 
 def prepare_broker() -> None:

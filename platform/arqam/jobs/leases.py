@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from django.apps import apps
 from django.conf import settings
-from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -59,13 +59,28 @@ def claimed(model: type[J], job_id: Any) -> Iterator[J | None]:
     if job is None:
         yield None
         return
-    done = threading.Event()
-    threading.Thread(target=_renew, args=(job, done), daemon=True).start()
-    try:
+    with working_on(job):
         yield job
-    except Exception as error:
-        _note_failure(job, error)
-        raise
+
+
+@contextmanager
+def working_on(job: Job) -> Iterator[None]:
+    """Keep a claimed job's lease alive, and note on its row any exception that stops it."""
+    with renewing(_held(job)):
+        try:
+            yield
+        except Exception as error:
+            _note_failure(job, error)
+            raise
+
+
+@contextmanager
+def renewing(row: QuerySet[Any]) -> Iterator[None]:
+    """Keep moving a row's `due_at` on, for as long as the block runs."""
+    done = threading.Event()
+    threading.Thread(target=_renew, args=(row, done), daemon=True).start()
+    try:
+        yield
     finally:
         done.set()
 
@@ -77,17 +92,19 @@ def _note_failure(job: Job, error: Exception) -> None:
         try:
             update(job, error=f"{type(error).__name__}: {error}", **again)
             return
-        except (OperationalError, InterfaceError):
+        except Error as failure:
+            if not is_passing_fault(failure):
+                raise
             connection.close()
             time.sleep(1)
 
 
-def _renew(job: Job, done: threading.Event) -> None:
+def _renew(row: QuerySet[Any], done: threading.Event) -> None:
     while not done.wait(settings.LEASE_SECONDS / 3):
         try:
-            update(job, due_at=lease_end())
+            row.update(due_at=lease_end())
         except Error:
-            log.exception("Could not renew the lease on %s", job)
+            log.exception("Could not renew a lease on a %s", row.model.__name__)
         finally:
             connection.close()
 

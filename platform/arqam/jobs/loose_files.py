@@ -12,20 +12,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arqam.jobs import leases
 from arqam.jobs.faults import Unavailable, is_passing_fault
 from arqam.jobs.models import LooseFile
 
-_SLOWEST_BYTES_A_SECOND = 100_000
 _WAIT_FOR_A_WRITER_SECONDS = 1.0
 # What a request spends on deleting, before it leaves the rest to the sweep.
 _PROMPT_DELETION_SECONDS = 1.5
@@ -57,7 +55,8 @@ class Hold:
         """Delete the file, unless it has been kept. After a failure, the sweep tries again."""
         try:
             if self.row.exists():
-                default_storage.delete(self.key)
+                with leases.renewing(self.row):
+                    default_storage.delete(self.key)
                 self.row.delete()
         finally:
             self.let_go()
@@ -72,9 +71,10 @@ def writing(key: str, content: File, *, is_named: Callable[[], bool] = lambda: F
 
     Raises `AlreadyNamed` in place of overwriting a file that `is_named` finds a row for.
     """
-    hold = _hold_for_writing(key, content.size / _SLOWEST_BYTES_A_SECOND, is_named)
+    hold = _hold_for_writing(key, is_named)
     try:
-        default_storage.save(key, content)
+        with leases.renewing(hold.row):
+            default_storage.save(key, content)
     except BaseException:
         # Storage that has just failed is not asked to delete as well, which would double the wait.
         hold.let_go()
@@ -98,11 +98,11 @@ def expect(keys: Iterable[str]) -> None:
     LooseFile.objects.bulk_create((LooseFile(key=key) for key in keys), batch_size=500, ignore_conflicts=True)
 
 
-def hold_if_due(key: str, *, extra_seconds: float = 0) -> Hold | None:
+def hold_if_due(key: str) -> Hold | None:
     """Take over a loose file, unless someone else is at work on it."""
     hold = Hold(key, _new_holder())
     due = LooseFile.objects.filter(key=key, due_at__lte=timezone.now())
-    return hold if due.update(holder=hold.holder, due_at=timezone.now() + _lease(extra_seconds)) else None
+    return hold if due.update(holder=hold.holder, due_at=leases.lease_end()) else None
 
 
 def release_holds_of_the_dead() -> None:
@@ -117,15 +117,11 @@ def _new_holder() -> str:
     return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(4)}"
 
 
-def _lease(extra_seconds: float) -> timedelta:
-    return timedelta(seconds=settings.LEASE_SECONDS + extra_seconds)
-
-
-def _hold_for_writing(key: str, extra_seconds: float, is_named: Callable[[], bool]) -> Hold:
+def _hold_for_writing(key: str, is_named: Callable[[], bool]) -> Hold:
     deadline = time.monotonic() + _WAIT_FOR_A_WRITER_SECONDS
     while time.monotonic() < deadline:
         with transaction.atomic():
-            hold = _hold_if_new(key, extra_seconds) or hold_if_due(key, extra_seconds=extra_seconds)
+            hold = _hold_if_new(key) or hold_if_due(key)
             if is_named():
                 raise AlreadyNamed(key)
         if hold:
@@ -135,11 +131,11 @@ def _hold_for_writing(key: str, extra_seconds: float, is_named: Callable[[], boo
     raise Unavailable(f"Another request is still storing {key}.")
 
 
-def _hold_if_new(key: str, extra_seconds: float) -> Hold | None:
+def _hold_if_new(key: str) -> Hold | None:
     hold = Hold(key, _new_holder())
     try:
         with transaction.atomic():
-            LooseFile.objects.create(key=key, holder=hold.holder, due_at=timezone.now() + _lease(extra_seconds))
+            LooseFile.objects.create(key=key, holder=hold.holder, due_at=leases.lease_end())
     except IntegrityError:
         return None
     return hold

@@ -6,10 +6,11 @@ Whatever the instance's database, an old backup therefore opens through the ordi
 import hashlib
 import json
 import os
-import shutil
-import tempfile
+import sqlite3
+import uuid
 import zipfile
-from collections.abc import Iterator
+import zlib
+from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 from typing import IO
@@ -20,80 +21,102 @@ from django.core.management import call_command
 from filelock import FileLock
 from tqdm import tqdm
 
-from arqam.corpus import files, marks
+from arqam.corpus import marks
 from arqam.corpus.errors import Refused
-from arqam.corpus.models import Import, Take
-from arqam.jobs.models import JobStatus
+from arqam.corpus.models import Speaker, Tombstone
 from arqam.operations import rows
-from arqam.privacy import ledger
-from arqam.releases.models import Release
-from arqam.training.models import ModelVersion
+from arqam.privacy import inventory, ledger
+from arqam.storage import scratch
 
 FORMAT = 1
-MANIFEST, DATABASE, FILES = "arqam-backup.json", "database.sqlite3", "files/"
-
-
-def stored_keys(alias: str) -> Iterator[str]:
-    """Every file that the rows of that database may name."""
-    yield marks.KEY_FILE
-    for take_id in Take.objects.using(alias).values_list("pk", flat=True).iterator():
-        yield from (files.key(take_id, kind) for kind in files.KINDS)
-    yield from ModelVersion.objects.using(alias).filter(retired=False).values_list("bundle", flat=True)
-    yield from (release.key for release in Release.objects.using(alias) if release.downloadable)
-    yield from (job.staged_file for job in Import.objects.using(alias).exclude(status=JobStatus.DONE).only("pk"))
+MANIFEST = "arqam-backup.json"
+DATABASE = "database.sqlite3"
+FILES = "files/"
+# What reading a damaged zip, or the wrong kind of one, can raise.
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, AttributeError)
 
 
 def back_up(file: Path) -> list[str]:
-    """The file appears whole or not at all. Returns the recordings and models that were missing from storage."""
-    if file.exists() and not (zipfile.is_zipfile(file) and MANIFEST in zipfile.ZipFile(file).namelist()):
-        raise Refused(f"{file} exists and is not a backup, so it is not overwritten.")
+    """Write the instance to a file, whole or not at all. Returns the recordings and models that storage has lost.
+
+    Raises `Refused` in place of replacing a backup that holds something which the new one would not.
+    """
     marks.ensure_key()
-    with (
-        FileLock(settings.DATA_DIR / "backup.lock"),
-        _work_folder(file) as folder,
-        rows.side_database(Path(folder) / DATABASE),
-    ):
-        call_command("migrate", database=rows.SIDE, verbosity=0, skip_checks=True)
-        with rows.one_moment():
-            rows.replace_all(source="default", target=rows.SIDE)
-        (partial := Path(folder) / "backup").touch(mode=0o600)
-        with partial.open("wb") as written:
-            with zipfile.ZipFile(written, "w") as archive:
-                missing = _fill(archive, Path(folder) / DATABASE)
-            written.flush()
-            os.fsync(written.fileno())
+    with FileLock(settings.DATA_DIR / "backup.lock"), scratch.folder_outside(file.parent) as folder:
+        earlier_files = _check_earlier(file, folder) if file.exists() else set()
+        partial = folder / "backup"
+        missing = _write(partial, folder / DATABASE)
+        if lost := [key for key in missing if FILES + key in earlier_files]:
+            raise _not_replaced(file, f"holds {len(lost)} files that storage has lost since, such as {lost[0]}")
         partial.replace(file)
     return missing
 
 
-def _work_folder(file: Path) -> tempfile.TemporaryDirectory[str]:
-    """Beside the backup, after clearing what a killed one of this instance left there."""
-    prefix = f".arqam-partial-{marks.mark('backup', str(settings.DATA_DIR)).hex()[:8]}-"
-    for stale in file.parent.glob(f"{prefix}*"):
-        shutil.rmtree(stale)
-    return tempfile.TemporaryDirectory(dir=file.parent, prefix=prefix)
+def _not_replaced(file: Path, reason: str) -> Refused:
+    return Refused(f"{file} {reason}, so it is not overwritten. Restore from it, or back up under another name.")
+
+
+def _check_earlier(file: Path, work: Path) -> set[str]:
+    """The files in the backup that is about to be replaced, which must be an earlier one of this instance."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            checksums = json.loads(archive.read(MANIFEST))["sha256"]
+            speakers = _speakers_in(Path(archive.extract(DATABASE, work / "earlier")))
+    except (*UNREADABLE, IsADirectoryError, sqlite3.Error) as error:
+        raise Refused(f"{file} exists and is not a backup, so it is not overwritten.") from error
+    with default_storage.open(marks.KEY_FILE) as key:
+        if checksums.get(FILES + marks.KEY_FILE) != hashlib.sha256(key.read()).hexdigest():
+            raise _not_replaced(file, "is another instance's backup, or else this one's data folder or bucket is gone")
+    # Read in this order, so that someone who withdraws meanwhile is in one or the other.
+    speakers -= set(Speaker.objects.values_list("public_id", flat=True))
+    speakers -= set(Tombstone.objects.values_list("speaker_id", flat=True))
+    if speakers:
+        raise _not_replaced(file, f"holds {len(speakers)} speakers who are not in this database and never withdrew")
+    return set(checksums)
+
+
+def _speakers_in(database: Path) -> set[uuid.UUID]:
+    with closing(sqlite3.connect(database)) as earlier:
+        found = {uuid.UUID(row[0]) for row in earlier.execute("SELECT public_id FROM corpus_speaker")}
+    database.unlink()
+    return found
+
+
+def _write(file: Path, database: Path) -> list[str]:
+    with rows.side_database(database):
+        call_command("migrate", database=rows.SIDE, verbosity=0, skip_checks=True)
+        with rows.one_moment():
+            rows.replace_all(source="default", target=rows.SIDE)
+        file.touch(mode=0o600)
+        with file.open("wb") as written:
+            with zipfile.ZipFile(written, "w") as archive:
+                absent = _fill(archive, database)
+            written.flush()
+            os.fsync(written.fileno())
+    # A take's WAVs can be rebuilt, and what no row names any longer was deleted on purpose.
+    return [key for key in absent if not key.endswith(".wav") and inventory.named_among([key])]
 
 
 def _fill(archive: zipfile.ZipFile, database: Path) -> list[str]:
+    """Returns the keys that were not in storage."""
+    absent = []
     with database.open("rb") as opened:
-        checksums, absent = {DATABASE: _add(archive, DATABASE, opened, zipfile.ZIP_DEFLATED)}, []
-    for key in tqdm(stored_keys(rows.SIDE), unit="file", delay=2):
+        checksums = {DATABASE: _add(archive, DATABASE, opened, zipfile.ZIP_DEFLATED)}
+    for key in tqdm(inventory.named_keys(rows.SIDE), unit="file", delay=2):
         try:
             with default_storage.open(key) as stored:
                 checksums[FILES + key] = _add(archive, FILES + key, stored, zipfile.ZIP_STORED)
         except FileNotFoundError:
             absent.append(key)
     # Read last: whoever withdrew while the files were copied is in the rows, and must be taken out on restoring.
-    withdrawals = ledger.merged([*ledger.on_file(), *ledger.in_database()])
-    manifest = {"format": FORMAT, "arqam": metadata.version("arqam"), "sha256": checksums, "withdrawals": withdrawals}
+    manifest = {
+        "format": FORMAT,
+        "arqam": metadata.version("arqam"),
+        "sha256": checksums,
+        "withdrawals": ledger.everyone(),
+    }
     archive.writestr(MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
-    return list(filter(_still_needed, absent))
-
-
-def _still_needed(key: str) -> bool:
-    if key.endswith(".original"):
-        return Take.objects.filter(pk=Path(key).stem).exists()
-    return ModelVersion.objects.filter(bundle=key, retired=False).exists()
+    return absent
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes], compression: int) -> str:

@@ -1,6 +1,5 @@
 """Deleting what is old and can be done without. Originals, releases, experiments and loaded models are never pruned."""
 
-import contextlib
 import shutil
 from collections import Counter
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from django.utils import timezone
 from arqam.accounts import allowances
 from arqam.corpus import campaigns, files
 from arqam.corpus.models import Campaign, Take
+from arqam.jobs import loose_files
 from arqam.jobs.models import UNFINISHED, Process
 from arqam.privacy import ledger
 from arqam.training import monitoring
@@ -30,10 +30,6 @@ def prune() -> dict[str, int]:
     Process.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
     # A withdrawal made on another machine reaches this one's list here.
     ledger.add_or_log(ledger.in_database())
-    for leftover in settings.SCRATCH_DIR.iterdir():
-        with contextlib.suppress(OSError):
-            if leftover.stat().st_mtime < (now - timedelta(days=1)).timestamp():
-                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
     if settings.KEEP_DAYS:
         before = now - timedelta(days=settings.KEEP_DAYS)
         counts["runs"] = sum(_prune_runs(campaign, before) for campaign in Campaign.objects.all())
@@ -65,7 +61,7 @@ def _prune_runs(campaign: Campaign, before: datetime) -> int:
 def _delete(run: TrainingRun) -> None:
     shutil.rmtree(monitoring.log_folder(run), ignore_errors=True)
     if version := getattr(run, "version", None):
-        default_storage.delete(version.bundle)
+        loose_files.discard([version.bundle])
         version.delete()
     run.delete()
 

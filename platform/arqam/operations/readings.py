@@ -13,11 +13,24 @@ from django.utils.translation import gettext_lazy as _
 from arqam.corpus.models import Import, Take
 from arqam.jobs import heartbeat
 from arqam.jobs.models import UNFINISHED, Job, JobStatus, Process
+from arqam.privacy.models import Withdrawal
 from arqam.releases.models import Release
 from arqam.training.models import TrainingRun
 
-JOBS: dict[str, type[Job]] = {"takes": Take, "runs": TrainingRun, "imports": Import, "releases": Release}
-JOB_NAMES = {"takes": _("Takes"), "runs": _("Training runs"), "imports": _("Imports"), "releases": _("Releases")}
+JOBS: dict[str, type[Job]] = {
+    "takes": Take,
+    "runs": TrainingRun,
+    "imports": Import,
+    "releases": Release,
+    "withdrawals": Withdrawal,
+}
+JOB_NAMES = {
+    "takes": _("Takes"),
+    "runs": _("Training runs"),
+    "imports": _("Imports"),
+    "releases": _("Releases"),
+    "withdrawals": _("Withdrawals"),
+}
 ROLES = {
     "site": _("The site"),
     "audio": _("Audio workers"),

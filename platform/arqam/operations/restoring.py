@@ -1,20 +1,15 @@
 """Checking a backup, and putting it in place of this instance."""
 
-import contextlib
 import hashlib
 import json
-import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import DatabaseError, connections
+from django.db import DatabaseError, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
@@ -22,60 +17,74 @@ from arqam.accounts.models import ApiKey, User
 from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Consent, Speaker
+from arqam.jobs import loose_files
+from arqam.jobs.models import LooseFile
 from arqam.operations import rows
-from arqam.operations.backups import DATABASE, FILES, FORMAT, MANIFEST
-from arqam.privacy import ledger, withdrawal
+from arqam.operations.backups import DATABASE, FILES, FORMAT, MANIFEST, UNREADABLE
+from arqam.privacy import inventory, ledger, sweeping, withdrawal
+from arqam.privacy.models import Installation
 from arqam.releases.models import Release
+from arqam.storage import scratch
 from arqam.training import promotion
 from arqam.training.models import ModelVersion
 
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, AttributeError)
-
-
-def _in_storage(folder: str = "") -> Iterator[str]:
-    """With or without a row: the database may have been lost."""
-    if not folder:
-        yield from (key for top in ("takes", "bundles", "releases", "imports") for key in _in_storage(top))
-        return
-    with contextlib.suppress(FileNotFoundError):
-        folders, names = default_storage.listdir(folder)
-        yield from (f"{folder}/{name}" for name in names)
-        yield from (key for inner in folders for key in _in_storage(f"{folder}/{inner}"))
-
 
 def in_use() -> bool:
-    made = any(model.objects.exists() for model in (User, ApiKey, Speaker, ModelVersion))
-    return made or Consent.objects.count() > 1 or any(_in_storage())
+    """Whether the instance holds anything that restoring would replace."""
+    if any(model.objects.exists() for model in (User, ApiKey, Speaker, ModelVersion)):
+        return True
+    if Consent.objects.count() > 1:
+        return True
+    # Files count even with no row, since the database may have been lost.
+    left_by_a_stop = set(LooseFile.objects.values_list("key", flat=True))
+    return any(key not in left_by_a_stop for key in inventory.stored_keys())
 
 
 def restore(file: Path, withdrawals: list[ledger.Entry]) -> int:
-    """Returns the number of speakers who had withdrawn since the backup, and so were left out."""
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
-        archive, manifest = _checked(file)
-        with archive, rows.side_database(Path(archive.extract(DATABASE, folder))):
-            _bring_up_to_date()
-            _keep_shut_out()
-            # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
-            ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
-            keys, before = {name.removeprefix(FILES) for name in manifest["sha256"]} - {DATABASE}, set(_in_storage())
-            try:
-                for key in tqdm(sorted(keys, key=lambda key: key == marks.KEY_FILE), unit="file", delay=2):
-                    with archive.open(FILES + key) as member:
-                        default_storage.save(key, File(member))
-                rows.replace_all(source=rows.SIDE, target="default")
-            except BaseException:
-                _delete(keys - before - {marks.KEY_FILE})
-                raise
+    """Make a backup this instance. Returns the number of speakers who had withdrawn since, and so were left out."""
+    archive, manifest = _checked(file)
+    with archive, scratch.folder() as folder, rows.side_database(Path(archive.extract(DATABASE, folder))):
+        _bring_up_to_date()
+        _keep_shut_out()
+        # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
+        ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
+        keys = {name.removeprefix(FILES) for name in manifest["sha256"]} - {DATABASE}
+        before = {marks.KEY_FILE, *inventory.stored_keys()}
+        try:
+            _copy_files(file, archive, keys, before)
+            left_out = _switch_rows(keys, before)
+        finally:
+            sweeping.delete_loose_files()
+    withdrawal.finish_interrupted()
+    return left_out
+
+
+def _copy_files(file: Path, archive: zipfile.ZipFile, keys: set[str], before: set[str]) -> None:
+    """Until the last few, a stop leaves the old instance whole, and what was added is swept away."""
+    # Every other key is random, so the same one means the same content.
+    clashing = {key for key in keys & before if key == marks.KEY_FILE or key.startswith("releases/")}
+    loose_files.expect(keys - before)
+    for key in tqdm(sorted(keys - clashing), unit="file", delay=2):
+        _copy_file(archive, key)
+    Installation.objects.update_or_create(pk=1, defaults={"restoring": str(file.resolve())})
+    for key in clashing:
+        _copy_file(archive, key)
     marks.forget_key()
-    _delete(before - keys)
+    default_storage.delete(sweeping.OWNER_FILE)
+
+
+def _copy_file(archive: zipfile.ZipFile, key: str) -> None:
+    with archive.open(FILES + key) as member:
+        default_storage.save(key, File(member))
+
+
+@transaction.atomic
+def _switch_rows(keys: set[str], before: set[str]) -> int:
+    """One transaction, so that the backup's rows are never there without the withdrawals made since."""
+    rows.replace_all(source=rows.SIDE, target="default")
+    loose_files.expect(before - keys)
     _forget_absent(keys)
     return withdrawal.apply_ledger()
-
-
-def _delete(keys: set[str]) -> None:
-    """A file with no row is one that no withdrawal would find."""
-    for key in keys:
-        default_storage.delete(key)
 
 
 def _keep_shut_out() -> None:
@@ -103,7 +112,7 @@ def _checked(file: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
                     raise ValueError(f"{name} does not match its checksum")
     except OSError as error:
         raise Refused(f"{file} cannot be read: {error.strerror}. Nothing was changed.") from error
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise Refused(f"{file} is damaged, or is not a backup: {error}. Nothing was changed.") from error
     return archive, manifest
 

@@ -12,7 +12,14 @@ from django.db.models import Model
 
 SIDE = "backup"
 
-_PASSING = ("accounts.Allowance", "accounts.Invitation", "jobs.LooseFile", "jobs.Process", "sessions.Session")
+_PASSING = (
+    "accounts.Allowance",
+    "accounts.Invitation",
+    "jobs.LooseFile",
+    "jobs.Process",
+    "privacy.Installation",
+    "sessions.Session",
+)
 
 
 @contextmanager

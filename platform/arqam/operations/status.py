@@ -43,7 +43,7 @@ def status(request: StaffRequest) -> HttpResponse:
 @admins_only
 @require_POST
 def retry(request: StaffRequest) -> HttpResponse:
-    """All the takes that failed for one cause; of other jobs, the last."""
+    """Try again all the takes or withdrawals that failed for one cause; of other jobs, the last."""
     kind = request.POST.get("kind")
     if kind not in readings.JOBS or kind == "imports":
         raise Http404
@@ -55,7 +55,9 @@ def retry(request: StaffRequest) -> HttpResponse:
         if x.split() == request.POST.get("error", "").split()
     ]
     failed = failed.filter(error__in=causes)
+    if kind not in ("takes", "withdrawals"):
+        failed = failed.filter(pk=failed.aggregate(last=Max("pk"))["last"])
     # That model may be training already.
     with contextlib.suppress(IntegrityError), transaction.atomic():
-        leases.retry(failed if kind == "takes" else failed.filter(pk=failed.aggregate(last=Max("pk"))["last"]))
+        leases.retry(failed)
     return redirect("status")

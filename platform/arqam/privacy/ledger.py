@@ -37,6 +37,11 @@ def on_file() -> list[Entry]:
     return read(settings.WITHDRAWALS_FILE) if settings.WITHDRAWALS_FILE.exists() else []
 
 
+def revision() -> int:
+    """A number that changes whenever the file does."""
+    return settings.WITHDRAWALS_FILE.stat().st_mtime_ns if settings.WITHDRAWALS_FILE.exists() else 0
+
+
 def merged(entries: Iterable[Entry]) -> list[Entry]:
     """One for each speaker, with all the marks that any had."""
     found: dict[str, Entry] = {}
@@ -45,9 +50,14 @@ def merged(entries: Iterable[Entry]) -> list[Entry]:
     return list(found.values())
 
 
+def everyone() -> list[Entry]:
+    """All the withdrawals that the file or the database knows of."""
+    return merged([*on_file(), *in_database()])
+
+
 def add(entries: Iterable[Entry]) -> None:
     file: Path = settings.WITHDRAWALS_FILE
-    check_writable()
+    check_folder()
     with FileLock(file.with_suffix(".lock")):
         listed = on_file()
         if (longer := merged([*listed, *entries])) == listed:
@@ -67,6 +77,6 @@ def add_or_log(entries: Iterable[Entry]) -> None:
         logging.getLogger(__name__).exception("The list of withdrawals could not be updated")
 
 
-def check_writable() -> None:
+def check_folder() -> None:
     if not os.access(folder := settings.WITHDRAWALS_FILE.parent, os.W_OK):
         raise Refused(f"ARQAM_WITHDRAWALS_FILE needs the folder {folder}, which is missing or cannot be written to.")

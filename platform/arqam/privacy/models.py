@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 
 from arqam.corpus.models import Campaign, Take
@@ -12,6 +14,8 @@ class Withdrawal(Job):
     outlasts_faults = True
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="withdrawals")
+    # The same as on their tombstone.
+    speaker_id = models.UUIDField(unique=True)
     # The keys of the files to delete.
     files = models.JSONField(default=list)
     # Other speakers' takes that hold a recording which the withdrawn one had sent too.
@@ -25,3 +29,20 @@ class Withdrawal(Job):
         """False while storage still holds some of the voice. Nothing can read it by then."""
         waiting = set(LooseFile.objects.values_list("key", flat=True))
         return waiting.isdisjoint(self.files)
+
+
+class Installation(models.Model):
+    """The one row that says which database this is. A backup leaves it out, so no copy has the same."""
+
+    id = models.AutoField(primary_key=True)
+    # Storage holds it too, once this database is known to be the one that names its files.
+    token = models.UUIDField(default=uuid.uuid4)
+    # The backup whose files have begun to replace this instance's. Storing its rows clears it.
+    restoring = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return str(self.token)
+
+    @classmethod
+    def get(cls) -> "Installation":
+        return cls.objects.get_or_create(pk=1)[0]

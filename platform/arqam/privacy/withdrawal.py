@@ -1,66 +1,130 @@
-"""Taking a voice out of everything."""
+"""Taking a voice out of everything.
 
+The intent goes into the ledger first. One transaction then deletes the speaker's rows, revokes their releases and
+stores a job, so the voice is hidden wholly or not at all. The job deletes the files and replaces the models.
+"""
+
+import logging
+import math
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from arqam.corpus import campaigns, files
 from arqam.corpus.intake import uploads
-from arqam.corpus.models import Campaign, Speaker, Split, Take
+from arqam.corpus.models import Campaign, Speaker, Split, Take, Tombstone
 from arqam.corpus.takes import copies
-from arqam.jobs.models import JobStatus
-from arqam.privacy import ledger
+from arqam.jobs import leases, loose_files
+from arqam.jobs.faults import Unavailable, is_passing_fault
+from arqam.jobs.models import UNFINISHED, JobStatus
+from arqam.privacy import ledger, scrubbing, sweeping
 from arqam.privacy.models import Withdrawal
 from arqam.releases import revoking
 from arqam.training import runs
 
+# What the speaker's own request spends on deleting files, before it leaves the rest to a worker.
+_PROMPT_SECONDS = 1.5
+
+log = logging.getLogger(__name__)
+
 
 def withdraw(speaker: Speaker) -> Withdrawal:
-    """Files go before rows: if this is cut short, the speaker still exists and can withdraw again."""
-    with transaction.atomic():
-        campaign = campaigns.lock(speaker.campaign_id)
-        job = campaign.withdrawals.create(status=JobStatus.DONE)
-        if not Speaker.objects.filter(pk=speaker.pk).exists():
+    """Withdraw a speaker. Doing it twice does it once, and once begun it is finished after any stop."""
+    ledger.add_or_log([ledger.entry(speaker.campaign.slug, speaker.public_id, [])])
+    job = _erase(speaker)
+    try:
+        _clean_up(within_seconds=_PROMPT_SECONDS)
+        if scrubbing.is_quick() and job.files_deleted:
+            scrubbing.scrub(timezone.now())
+            Withdrawal.objects.filter(pk=job.pk).update(status=JobStatus.DONE, finished_at=timezone.now(), files=[])
             return job
-        job.remaining.set(copies.held_by_others(speaker))
-        campaign.snapshots.filter(clips__take__speaker=speaker, clips__split=Split.TRAIN).update(tainted=True)
-        revoking.revoke_for(speaker)
-        # The same recording may have been sent, and refused, under another name.
-        takes = Take.objects.filter(Q(speaker=speaker) | Q(duplicate_of__speaker=speaker))
-        for take_id in takes.values_list("pk", flat=True):
-            files.delete_all(take_id)
-        marks = copies.marks_of(takes)
-        takes.delete()
-        gone: dict[UUID, list[str]] = {speaker.public_id: marks} | {
-            alias.public_id: [] for alias in speaker.aliases.all()
-        }
-        for public_id, own in gone.items():
-            copies.bury(campaign, public_id, own)
-        ledger.add_or_log(ledger.entry(campaign.slug, public_id, own) for public_id, own in gone.items())
-        if speaker.source_id or speaker.aliases.exists():
-            uploads.forget_speaker(speaker)
-        Speaker.objects.filter(pk=speaker.pk).delete()
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        # The write-ahead log still holds the pages as they were before the deletion.
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    # Another campaign may have loaded a model that was trained in this one.
-    for affected in Campaign.objects.all():
-        runs.replace_tainted(affected)
+    except Exception as error:
+        log.warning("A withdrawal is left for a worker to finish: %s", error, exc_info=not is_passing_fault(error))
+    leases.send(job)
     return job
 
 
+def finish(withdrawal_id: int) -> None:
+    """The worker's part: whatever the request did not get to, and what is too slow for one."""
+    with leases.claimed(Withdrawal, withdrawal_id) as job:
+        if job is None:
+            return
+        erased_by = timezone.now()
+        # Once more, in case a worker wrote one of them while they were being deleted.
+        loose_files.expect(job.files)
+        _clean_up()
+        if not job.files_deleted:
+            raise Unavailable("Another process is still at work on the files.")
+        scrubbing.scrub(erased_by)
+        leases.finish(job, files=[])
+
+
+def find(public_id: UUID) -> Withdrawal | None:
+    """The withdrawal of the speaker who had this id."""
+    return Withdrawal.objects.filter(speaker_id=public_id).first()
+
+
+def finish_interrupted() -> None:
+    """Finish, in this process, the withdrawals that no worker has."""
+    unfinished = list(Withdrawal.objects.filter(status__in=UNFINISHED))
+    if unfinished:
+        # This much need not wait for the lease of a worker that has died.
+        _clean_up()
+    for job in unfinished:
+        finish(job.pk)
+
+
 def apply_ledger() -> int:
-    """Withdraws again whoever an older copy of the database has brought back. Returns how many."""
-    buried, count = {entry["speaker"] for entry in ledger.in_database()}, 0
+    """Withdraw everyone on the ledger who is still in the database, or is back in it. Returns how many."""
+    buried = {str(speaker_id) for speaker_id in Tombstone.objects.values_list("speaker_id", flat=True)}
     entries = [entry for entry in ledger.on_file() if entry["speaker"] not in buried]
+    count = 0
     for entry in entries:
         if speaker := Speaker.objects.filter(public_id=entry["speaker"]).first():
-            withdraw(speaker.merged_into or speaker)
+            _erase(speaker)
             count += 1
-    for campaign in Campaign.objects.filter(slug__in={entry["campaign"] for entry in entries}):
-        own = [entry for entry in entries if entry["campaign"] == campaign.slug]
-        for entry in own:
-            campaign.tombstones.update_or_create(speaker_id=entry["speaker"], defaults={"marks": entry["marks"]})
+        if campaign := Campaign.objects.filter(slug=entry["campaign"]).first():
+            with transaction.atomic():
+                campaigns.lock(campaign.pk)
+                copies.bury(campaign, entry["speaker"], entry["marks"])
     return count
+
+
+def _erase(speaker: Speaker) -> Withdrawal:
+    """Delete a speaker's rows, and store the job that does the rest."""
+    with transaction.atomic():
+        campaign = campaigns.lock(speaker.campaign_id)
+        job, _is_new = Withdrawal.objects.get_or_create(speaker_id=speaker.public_id, defaults={"campaign": campaign})
+        if stored := Speaker.objects.filter(pk=speaker.pk).first():
+            _delete_rows(stored.merged_into or stored, job)
+    return job
+
+
+def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
+    campaign = speaker.campaign
+    campaign.snapshots.filter(clips__take__speaker=speaker, clips__split=Split.TRAIN).update(tainted=True)
+    # The same recording may have been sent, and refused, under another name.
+    takes = Take.objects.filter(Q(speaker=speaker) | Q(duplicate_of__speaker=speaker))
+    job.files = revoking.revoke_for(speaker)
+    job.files += [key for take_id in takes.values_list("pk", flat=True) for key in files.keys(take_id)]
+    job.save()
+    loose_files.expect(job.files)
+    job.remaining.set(copies.held_by_others(speaker))
+    copies.bury(campaign, speaker.public_id, copies.marks_of(takes))
+    aliases: list[UUID] = list(speaker.aliases.values_list("public_id", flat=True))
+    for public_id in aliases:
+        copies.bury(campaign, public_id, [])
+    if speaker.source_id or aliases:
+        uploads.forget_speaker(speaker)
+    takes.delete()
+    Speaker.objects.filter(pk=speaker.pk).delete()
+
+
+def _clean_up(*, within_seconds: float = math.inf) -> None:
+    ledger.add_or_log(ledger.in_database())
+    # Another campaign may have loaded a model that was trained in this one.
+    for campaign in Campaign.objects.all():
+        runs.replace_tainted(campaign)
+    sweeping.delete_loose_files(within_seconds=within_seconds)

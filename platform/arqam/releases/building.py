@@ -6,29 +6,33 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from arqam.corpus import campaigns
+from arqam.corpus import campaigns, files
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
-from arqam.jobs import leases
+from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.releases import manifests, papers
 from arqam.releases.contents import REASONS, Contents, gather
-from arqam.releases.folder import Folder
+from arqam.releases.folder import CHECKSUMS, Folder
 from arqam.releases.models import Release, Share
 from arqam.releases.sounds import Written, write_sounds
+from arqam.storage import scratch
 
 Progress = Callable[[int, int], None]
+
+_READABLE_FILE = 0o100644 << 16
 
 
 @transaction.atomic
@@ -48,16 +52,24 @@ def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: 
     out.parent.mkdir(parents=True, exist_ok=True)
     release = Release(campaign=campaign, format=format, denoised=denoised, mfcc=mfcc, stored=False)
     # An empty folder that is already there may be a mount or the working directory, so it is filled and not replaced.
-    with tempfile.TemporaryDirectory(dir=out if out.exists() else out.parent, prefix=".partial-") as partial:
-        clips = _write(release, Folder(Path(partial)), on_clip)
+    with scratch.folder_outside(out if out.exists() else out.parent) as partial:
+        (written := partial / "release").mkdir()
+        clips = _write(release, Folder(written), on_clip)
         with transaction.atomic():
             release.status, release.finished_at = JobStatus.DONE, timezone.now()
             release.save()
             _record(release, clips)
-        out.mkdir(exist_ok=True)
-        for entry in Path(partial).iterdir():
-            entry.rename(out / entry.name)
+        _move_into_place(written, out)
     return release
+
+
+def _move_into_place(written: Path, out: Path) -> None:
+    if not out.exists():
+        written.rename(out)
+        return
+    # The checksums go last, so a folder that has them is whole.
+    for entry in sorted(written.iterdir(), key=lambda entry: entry.name == CHECKSUMS):
+        entry.rename(out / entry.name)
 
 
 def build(release_id: int) -> None:
@@ -75,32 +87,40 @@ def build(release_id: int) -> None:
         try:
             _store(release, on_clip)
         except Refused as error:
-            default_storage.delete(release.key)
             leases.finish(release, JobStatus.FAILED, error=str(error), error_code=error.code)
 
 
 def _store(release: Release, on_clip: Progress) -> None:
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as partial:
-        folder = Folder(Path(partial))
-        clips = _write(release, folder, on_clip)
-        with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as packed:
-            with zipfile.ZipFile(packed, "w") as archive:
-                for name in folder.names():
-                    entry = zipfile.ZipInfo(name)
-                    entry.file_size, entry.external_attr = (folder.root / name).stat().st_size, 0o100644 << 16
-                    with (folder.root / name).open("rb") as file, archive.open(entry, "w") as member:
-                        shutil.copyfileobj(file, member)
-            size = packed.tell()
-            packed.seek(0)
-            checksum = hashlib.file_digest(packed, "sha256").hexdigest()
-            default_storage.save(release.key, File(packed))
-    made = {name: getattr(release, name) for name in ("version", "digest", "clips", "left_out")}
-    with transaction.atomic():
-        campaigns.lock(release.campaign_id)
-        if not default_storage.exists(release.key):
-            raise _withdrawn()
-        if leases.finish(release, percent=100, size_bytes=size, sha256=checksum, **made):
-            _record(release, clips)
+    with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as packed:
+        with scratch.folder() as partial:
+            folder = Folder(partial)
+            clips = _write(release, folder, on_clip)
+            _pack(folder, packed)
+        size = packed.tell()
+        packed.seek(0)
+        checksum = hashlib.file_digest(packed, "sha256").hexdigest()
+        made = {name: getattr(release, name) for name in ("version", "digest", "clips", "left_out")}
+        # A worker that has lost its lease must not write over the file of the one that finished.
+        finished = Release.objects.filter(pk=release.pk).exclude(status__in=UNFINISHED)
+        with (
+            suppress(loose_files.AlreadyNamed),
+            loose_files.writing(release.key, File(packed), is_named=finished.exists) as hold,
+            transaction.atomic(),
+        ):
+            campaigns.lock(release.campaign_id)
+            if leases.finish(release, percent=100, size_bytes=size, sha256=checksum, **made):
+                _record(release, clips)
+                hold.keep()
+
+
+def _pack(folder: Folder, packed: IO[bytes]) -> None:
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in folder.names():
+            entry = zipfile.ZipInfo(name)
+            entry.file_size = (folder.root / name).stat().st_size
+            entry.external_attr = _READABLE_FILE
+            with (folder.root / name).open("rb") as file, archive.open(entry, "w") as member:
+                shutil.copyfileobj(file, member)
 
 
 def _withdrawn() -> Refused:
@@ -110,16 +130,16 @@ def _withdrawn() -> Refused:
 def _write(release: Release, folder: Folder, on_clip: Progress) -> list[Written]:
     with transaction.atomic():
         release.campaign = campaigns.lock(release.campaign_id)
-        contents, withdrawals = gather(release.campaign), release.campaign.tombstones.count()
+        contents = gather(release.campaign)
     if not contents.items:
         causes = "".join(f" {REASONS[reason]}: {count}." for reason, count in contents.left_out.items())
         raise Refused(_("There is no approved clip with a licence to release.") + causes, "nothing_to_release")
     try:
         clips = write_sounds(release, contents, folder, on_clip)
+    except files.TakeDeleted as error:
+        raise _withdrawn() from error
     except FileNotFoundError as error:
-        if release.campaign.tombstones.count() != withdrawals:
-            raise _withdrawn() from error
-        raise Refused(f"A recording is missing from storage: {error}", "missing_file") from error
+        raise Refused(str(error), "missing_file") from error
     release.clips, release.left_out, release.digest = len(clips), dict(contents.left_out), _digest(release, contents)
     release.version, tables = _version(release), {}
     for split, grouped in groupby(clips, lambda clip: clip.item.voice.split):

@@ -1,6 +1,5 @@
 """What a withdrawal does to releases."""
 
-from django.core.files.storage import default_storage
 from django.db.models import Q
 from django.utils import timezone
 
@@ -8,15 +7,15 @@ from arqam.corpus.models import Speaker
 from arqam.releases.models import Release
 
 
-def revoke_for(speaker: Speaker) -> None:
-    """Call with the campaign locked, before the speaker is deleted."""
-    # A worker may have died after storing a zip and before recording who is in it.
-    for unrecorded in Release.objects.filter(campaign_id=speaker.campaign_id, stored=True, sha256=""):
-        default_storage.delete(unrecorded.key)
+def revoke_for(speaker: Speaker) -> list[str]:
+    """Revoke the releases that hold a speaker, and return the keys of their files.
+
+    Call it with the campaign locked, before the speaker is deleted.
+    """
     held = Release.objects.filter(Q(shares__speaker=speaker) | Q(shares__speaker__merged_into=speaker))
-    for release in held.filter(revoked_at=None).distinct():
-        default_storage.delete(release.key)
-        Release.objects.filter(pk=release.pk).update(revoked_at=timezone.now())
+    revoked = list(held.filter(revoked_at=None).distinct())
+    Release.objects.filter(pk__in=[release.pk for release in revoked]).update(revoked_at=timezone.now())
+    return [release.key for release in revoked if release.stored]
 
 
 def withdrawn_clips(release: Release) -> list[str]:

@@ -1,5 +1,6 @@
 """Bundles leaving this instance with their model card, and arriving from another."""
 
+from contextlib import suppress
 from dataclasses import replace
 from importlib import resources
 
@@ -71,17 +72,27 @@ def adopt(campaign: Campaign, packed: bytes) -> ModelVersion:
     if sorted(bundle.labels) != sorted(campaign.vocabulary):
         message = _("The model knows other words than this campaign's: %(words)s.")
         raise Refused(message % {"words": ", ".join(bundle.labels)[:200]}, "bad_bundle")
-    with transaction.atomic():
-        campaigns.lock(campaign.pk)
-        # A copy of a version trained on this instance shares its snapshot, so that a withdrawal reaches it too.
-        original = ModelVersion.objects.filter(digest=versions.digest(bundle)).exclude(run__snapshot=None).first()
-        if (snapshot := original.run.snapshot if original else None) and snapshot.tainted:
-            raise Refused(_("That version was trained on a speaker who has withdrawn."), "revoked")
-        run = campaign.runs.create(
-            model_name=bundle.name, purpose=Purpose.COMPARISON, status=JobStatus.DONE, finished_at=timezone.now(),
-            snapshot=snapshot,
-        )  # fmt: skip
-        return versions.store(run, bundle, verdict=Verdict.LOADED)
+    while True:
+        with suppress(versions.NumberTaken), versions.store_bundle(campaign, bundle) as stored:
+            return _add_loaded(campaign, stored)
+
+
+@transaction.atomic
+def _add_loaded(campaign: Campaign, stored: versions.StoredBundle) -> ModelVersion:
+    campaigns.lock(campaign.pk)
+    # A copy of a version trained on this instance shares its snapshot, so that a withdrawal reaches it too.
+    original = ModelVersion.objects.filter(digest=versions.digest(stored.bundle)).exclude(run__snapshot=None).first()
+    snapshot = original.run.snapshot if original else None
+    if snapshot and snapshot.tainted:
+        raise Refused(_("That version was trained on a speaker who has withdrawn."), "revoked")
+    run = campaign.runs.create(
+        model_name=stored.bundle.name,
+        purpose=Purpose.COMPARISON,
+        status=JobStatus.DONE,
+        finished_at=timezone.now(),
+        snapshot=snapshot,
+    )
+    return versions.add(run, stored, verdict=Verdict.LOADED)
 
 
 def _try_out(bundle: Bundle) -> None:

@@ -1,32 +1,24 @@
-import signal
-import subprocess
-import sys
+from typing import Any
 
-from django.utils import timezone
+from celery import Task, signals
 
 from arqam.corpus import suspects
 from arqam.corpus.models import Campaign
 from arqam.jobs.celery import app
-from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.training import results, runs
+from arqam.training import results, runs, worker
 from arqam.training.models import TrainingRun
 
 
 @app.task(name="arqam.train")
 def train(run_id: str) -> None:
-    """TensorFlow is not fork-safe and never gives memory back, so each run is a process."""
-    run = TrainingRun.objects.filter(pk=run_id, status__in=UNFINISHED)
-    if not run.exclude(status=JobStatus.RUNNING, due_at__gte=timezone.now()).exists():
-        return
-    command = [sys.executable, "-P", "-m", "arqam", "train", "--run", run_id]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    # A run stopped along with the server is left to its lease, and starts again after the next start.
-    if result.returncode not in (0, -signal.SIGTERM):
-        killed = f"The run was killed by signal {-result.returncode}, perhaps for lack of memory."
-        # The trainer notes an exception on the row. What a library prints last may be anything.
-        noted = run.values_list("error", flat=True).first() or result.stderr.strip().rpartition("\n")[2]
-        cause = killed if result.returncode < 0 else noted[:2000]
-        run.update(status=JobStatus.FAILED, error=cause, error_code="crashed", finished_at=timezone.now())
+    worker.run_in_a_process(int(run_id))
+
+
+@signals.task_prerun.connect
+def _put_replacements_first(task: Task, **_: Any) -> None:
+    """Neither broker can reorder a queue, so the worker looks for them before each message that it takes."""
+    if (task.request.delivery_info or {}).get("routing_key") == TrainingRun.queue:
+        worker.run_replacements()
 
 
 @app.task(name="arqam.rank_suspects")

@@ -2,11 +2,14 @@
 
 import shutil
 import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.db import transaction
 
-from arqam.corpus import campaigns, suspects
-from arqam.corpus.live import live_model, load_model
+from arqam.corpus import campaigns, files, suspects
+from arqam.corpus.live import ModelRef, live_model, load_bundle
 from arqam.corpus.models import Split
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
@@ -16,34 +19,44 @@ from arqam.training.monitoring import Abandoned, RunMonitor
 from arqam.training.partitions import Partition, partition
 from recognizer.bundle import Bundle
 from recognizer.catalogue import open_model
-from recognizer.errors import RecognizerError
+from recognizer.errors import ModelUnavailable, RecognizerError
 from recognizer.training.progress import Monitor
 
 
 def carry_out(run_id: int, watcher: Monitor) -> bool:
-    """False if the run is finished already, or another process holds it."""
+    """Claim a run and train it. False if it is finished already, or another process holds it."""
     with leases.claimed(TrainingRun, run_id) as run:
-        if run is None:
-            return False
-        try:
-            _train(run, RunMonitor(run, watcher))
-        except RecognizerError as error:
-            leases.finish(run, JobStatus.FAILED, error=str(error), error_code=error.code)
-        except MemoryError:
-            leases.finish(run, JobStatus.FAILED, error="The run ran out of memory.", error_code="out_of_memory")
-        except (Abandoned, FileNotFoundError) as error:
-            if isinstance(error, FileNotFoundError) and run.corpus_digest == snapshots.corpus_digest(run.campaign):
-                raise
-            if leases.finish(run, JobStatus.CANCELLED, error="A speaker withdrew while it ran.", corpus_digest=""):
-                run.campaign.refresh_from_db()
-                runs.replace_tainted(run.campaign)
-        except KeyboardInterrupt:
-            leases.cancel(run)
-            raise
-        else:
-            if run.purpose == Purpose.LIVE and run.model_name == run.campaign.model_name:
-                suspects.rank(run.campaign)
-    return True
+        if run:
+            _train_and_report(run, watcher)
+    return run is not None
+
+
+def carry_out_attempt(run_id: int, attempt: int) -> None:
+    """Train a run that this process's parent has claimed."""
+    if run := TrainingRun.objects.filter(pk=run_id, status=JobStatus.RUNNING, attempts=attempt).first():
+        with leases.working_on(run):
+            _train_and_report(run, Monitor())
+
+
+def _train_and_report(run: TrainingRun, watcher: Monitor) -> None:
+    try:
+        _train(run, RunMonitor(run, watcher))
+    except RecognizerError as error:
+        leases.finish(run, JobStatus.FAILED, error=str(error), error_code=error.code)
+    except MemoryError:
+        leases.finish(run, JobStatus.FAILED, error="The run ran out of memory.", error_code="out_of_memory")
+    except (Abandoned, files.TakeDeleted):
+        if leases.finish(run, JobStatus.CANCELLED, error="A speaker withdrew while it ran.", corpus_digest=""):
+            run.campaign.refresh_from_db()
+            runs.replace_tainted(run.campaign)
+    except FileNotFoundError as error:
+        leases.finish(run, JobStatus.FAILED, error=str(error), error_code="missing_file")
+    except KeyboardInterrupt:
+        leases.cancel(run)
+        raise
+    else:
+        if run.purpose == Purpose.LIVE and run.model_name == run.campaign.model_name:
+            suspects.rank(run.campaign)
 
 
 def _train(run: TrainingRun, monitor: RunMonitor) -> None:
@@ -76,28 +89,65 @@ def _save(run: TrainingRun, snapshot: Snapshot, clips: Partition, bundle: Bundle
     exam = evaluation.Exam(open_model(bundle), run.campaign, monitor.still_wanted)
     outcomes = exam.sit(clips)
     validation = [one for one in outcomes if one.split == Split.VALIDATION and one.label]
-    while True:
-        run.campaign.refresh_from_db()
-        live, result = live_model(run.campaign), {}
-        if live and live.name == bundle.name and run.purpose == Purpose.LIVE:
-            rival = evaluation.Exam(load_model(live), run.campaign, monitor.still_wanted)
-            result = promotion.contest(live, rival.listen(clips.scored[Split.VALIDATION], Split.VALIDATION), validation)
-        with transaction.atomic():
-            campaign = campaigns.lock(run.campaign_id)
-            # An admin may have changed the live model while it was being scored.
-            if live_model(campaign) != live:
-                continue
-            if Snapshot.objects.get(pk=snapshot.pk).tainted or not leases.finish(run, percent=100):
-                raise Abandoned
-            verdict = promotion.judge(campaign, run, result, measured=bool(validation))
-            version = versions.store(run, bundle, verdict=verdict, contest=result, latency_ms=exam.latency_ms)
-            _record(version, outcomes)
-            if verdict in PROMOTING:
-                promotion.go_live(campaign, version.ref, pinned=False)
-            if bundle.name == campaign.model_name and run.purpose == Purpose.LIVE:
-                promotion.retire_tainted(campaign)
-        results.summaries([version])
-        return
+    version = None
+    # An admin may change the live model while it is being scored, or store another version.
+    while version is None:
+        contest = _contest(run, clips, validation, monitor)
+        with suppress(versions.NumberTaken), versions.store_bundle(run.campaign, bundle) as stored:
+            version = _add_version(run, snapshot, stored, contest, outcomes, exam.latency_ms)
+    results.summaries([version])
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """How a new model did against the live one. `result` is empty where the two were not compared."""
+
+    live: ModelRef | None
+    measured: bool
+    result: dict[str, Any] = field(default_factory=dict)
+    live_is_lost: bool = False
+
+
+def _contest(run: TrainingRun, clips: Partition, validation: list[Outcome], monitor: RunMonitor) -> _Contest:
+    run.campaign.refresh_from_db()
+    contest = _Contest(live_model(run.campaign), measured=bool(validation))
+    if contest.live is None or run.purpose != Purpose.LIVE:
+        return contest
+    try:
+        # Not through the cache of models, which would hide that the file is gone.
+        bundle = load_bundle(contest.live)
+    except ModelUnavailable:
+        return replace(contest, live_is_lost=True)
+    if bundle.name != run.model_name:
+        return contest
+    rival = evaluation.Exam(open_model(bundle), run.campaign, monitor.still_wanted)
+    old = rival.listen(clips.scored[Split.VALIDATION], Split.VALIDATION)
+    return replace(contest, result=promotion.contest(contest.live, old, validation))
+
+
+@transaction.atomic
+def _add_version(
+    run: TrainingRun,
+    snapshot: Snapshot,
+    stored: versions.StoredBundle,
+    contest: _Contest,
+    outcomes: list[Outcome],
+    latency_ms: float | None,
+) -> ModelVersion | None:
+    """None if another model has gone live since the contest."""
+    campaign = campaigns.lock(run.campaign_id)
+    if live_model(campaign) != contest.live:
+        return None
+    if Snapshot.objects.get(pk=snapshot.pk).tainted or not leases.finish(run, percent=100):
+        raise Abandoned
+    verdict = promotion.judge(campaign, run, contest.result, measured=contest.measured)
+    version = versions.add(run, stored, verdict=verdict, contest=contest.result, latency_ms=latency_ms)
+    _record(version, outcomes)
+    if verdict in PROMOTING:
+        promotion.go_live(campaign, version.ref, pinned=False)
+    if run.model_name == campaign.model_name and run.purpose == Purpose.LIVE:
+        promotion.retire_tainted(campaign)
+    return version
 
 
 def _record(version: ModelVersion, outcomes: list[Outcome]) -> None:

@@ -25,6 +25,10 @@ class Import(Job):
         return self.name
 
     @property
+    def stored_keys(self) -> list[str]:
+        return [self.staged_file] if self.status != "done" else []
+
+    @property
     def staged_file(self) -> str:
         return f"imports/{self.id}.zip"
 

@@ -8,7 +8,7 @@ from django.db import connection
 
 from arqam.corpus.commands import InstanceCommand
 from arqam.operations import restoring, running
-from arqam.privacy import ledger
+from arqam.privacy import ledger, sweeping
 
 
 class Command(InstanceCommand):
@@ -24,6 +24,7 @@ class Command(InstanceCommand):
     def handle(self, *, file: Path, overwrite: bool, withdrawals: Path | None, json: bool, **options: Any) -> None:
         lock = running.keep_servers_out()
         try:
+            sweeping.sweep_scratch()
             if (in_use := restoring.in_use()) and not overwrite:
                 raise CommandError("This instance holds data. To replace all of it, add --overwrite.")
             informed = in_use or withdrawals or settings.WITHDRAWALS_FILE.exists()

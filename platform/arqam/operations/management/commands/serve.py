@@ -11,7 +11,6 @@ from arqam.corpus.commands import InstanceCommand
 from arqam.jobs.celery import prepare_broker
 from arqam.jobs.supervisor import Child, Supervisor
 from arqam.operations import readings
-from arqam.privacy import ledger, withdrawal
 
 _CELERY = ["celery", "--quiet", "--app", "arqam.jobs.celery"]
 
@@ -50,9 +49,6 @@ class Command(InstanceCommand):
     def _site(self, host: str, port: int) -> Child:
         self.check(tags=["security", "corsheaders"])
         self._listener = _listen(host, port)
-        ledger.check_writable()
-        # The data folder may have been put back from a copy.
-        withdrawal.apply_ledger()
         everywhere = host in ("0.0.0.0", "::")
         name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
         if not settings.PUBLIC_URL:

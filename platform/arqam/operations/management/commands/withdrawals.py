@@ -18,7 +18,8 @@ class Command(InstanceCommand):
         if apply:
             ledger.add(ledger.read(apply))
             count = withdrawal.apply_ledger()
+            withdrawal.finish_interrupted()
             self.answer({"withdrawn": count}, f"Speakers withdrawn: {count}.", json=json)
             return
-        for entry in ledger.merged([*ledger.on_file(), *ledger.in_database()]):
+        for entry in ledger.everyone():
             self.print_json(entry)

@@ -8,7 +8,6 @@ from arqam.training import experiments, results, runs, trainer
 from arqam.training.promotion import find_version
 from arqam.training.verdicts import explain_verdict
 from arqam.training.waiting import TrainingCommand, describe_run, in_words
-from recognizer.training.progress import Monitor
 
 
 class Command(TrainingCommand):
@@ -17,12 +16,12 @@ class Command(TrainingCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--repeat", metavar="VERSION", help="train again from its snapshot, settings and seed")
-        # How the training worker hands over a queued run.
-        parser.add_argument("--run", type=int, help=argparse.SUPPRESS)
+        # How the training worker hands over a run and the attempt that it has claimed.
+        parser.add_argument("--run", type=int, nargs=2, help=argparse.SUPPRESS)
 
     def handle(self, *, model: str | None, given: list[str], seed: int, repeat: str | None, **options: Any) -> None:
         if options["run"]:
-            trainer.carry_out(options["run"], Monitor())
+            trainer.carry_out_attempt(*options["run"])
             return
         grid = experiments.read_grid(given)
         if any(len(values) > 1 for values in grid.values()):

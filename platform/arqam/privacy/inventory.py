@@ -1,0 +1,46 @@
+"""Which stored files there are, and which of them a row names."""
+
+import re
+import uuid
+from collections.abc import Collection, Iterator
+
+from django.core.files.storage import default_storage
+
+from arqam.corpus import files, marks
+from arqam.corpus.models import Import, Take
+from arqam.releases.models import Release
+from arqam.training.models import ModelVersion
+
+_FOLDERS = ("takes", "bundles", "releases", "imports")
+_TAKE_KEY = re.compile(r"takes/../([0-9a-f]{32})\..+")
+
+
+def stored_keys() -> Iterator[str]:
+    """Every file in Arqam's own folders of storage, with or without a row."""
+    for folder in _FOLDERS:
+        yield from default_storage.keys_under(folder)  # type: ignore[attr-defined]
+
+
+def named_keys(alias: str = "default") -> Iterator[str]:
+    """Every file that the rows of a database name. A take's WAVs may be absent, since they can be rebuilt."""
+    yield marks.KEY_FILE
+    for take_id in Take.objects.using(alias).values_list("pk", flat=True).iterator():
+        yield from files.keys(take_id)
+    yield from _named_beside_takes(alias)
+
+
+def named_among(keys: Collection[str]) -> set[str]:
+    """Those of up to some thousands of keys that a row names."""
+    of_takes = [match for key in keys if (match := _TAKE_KEY.fullmatch(key))]
+    takes = Take.objects.filter(pk__in={uuid.UUID(match[1]) for match in of_takes})
+    named = {key for take_id in takes.values_list("pk", flat=True) for key in files.keys(take_id)}
+    if len(of_takes) < len(keys):
+        named.update(_named_beside_takes("default"))
+    return named.intersection(keys)
+
+
+def _named_beside_takes(alias: str) -> Iterator[str]:
+    yield from ModelVersion.objects.using(alias).filter(retired=False).values_list("bundle", flat=True)
+    yield from (release.key for release in Release.objects.using(alias) if release.downloadable)
+    for job in Import.objects.using(alias).iterator():
+        yield from job.stored_keys

@@ -1,0 +1,62 @@
+"""Removing deleted rows from the database's own files."""
+
+from datetime import datetime
+
+from django.apps import apps
+from django.db import connection
+
+from arqam.jobs.faults import Unavailable
+
+# What these hold is a name, or was made from a voice.
+_PERSONAL_MODELS = ("corpus.Speaker", "corpus.Import", "corpus.ClipFeatures")
+_SQLITE_WAIT_MS = 300
+_POSTGRES_WAIT = "1s"
+
+
+def is_quick() -> bool:
+    """Whether a request can wait for `scrub`."""
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
+
+
+def scrub(deleted_at: datetime) -> None:
+    """Raises `Unavailable` while an older reader, such as a backup, can still see the rows."""
+    if connection.vendor == "sqlite":
+        _empty_the_log()
+    else:
+        _rewrite_tables(deleted_at)
+
+
+def _empty_the_log() -> None:
+    """`secure_delete` blanks the pages, but the write-ahead log still holds them as they were."""
+    with connection.cursor() as cursor:
+        (usual_wait_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # Writers queue behind a checkpoint that is waiting.
+        cursor.execute(f"PRAGMA busy_timeout={_SQLITE_WAIT_MS}")
+        try:
+            busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual_wait_ms}")
+    if busy:
+        raise Unavailable("The database's log is still being read.")
+
+
+def _rewrite_tables(deleted_at: datetime) -> None:
+    """A plain VACUUM only marks the space as free."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' "
+            "AND xact_start < %s",
+            [deleted_at],
+        )
+        if cursor.fetchone():
+            raise Unavailable("An older transaction can still see the deleted rows.")
+        # Every other query on a table queues behind a VACUUM FULL that is waiting.
+        cursor.execute(f"SET lock_timeout = '{_POSTGRES_WAIT}'")
+        try:
+            for label in _PERSONAL_MODELS:
+                table = connection.ops.quote_name(apps.get_model(label)._meta.db_table)
+                cursor.execute(f"VACUUM (FULL, ANALYZE) {table}")
+            # The planner's statistics quote values. Only the database's owner may rewrite them; others get a warning.
+            cursor.execute("VACUUM FULL pg_statistic")
+        finally:
+            cursor.execute("RESET lock_timeout")

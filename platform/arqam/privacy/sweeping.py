@@ -1,0 +1,89 @@
+"""Deleting every file that no row names, since no withdrawal would find it."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from arqam.jobs import loose_files
+from arqam.jobs.models import LooseFile
+from arqam.privacy import inventory
+from arqam.privacy.models import Installation
+from arqam.storage import scratch
+
+OWNER_FILE = "database.id"
+
+_KEYS_AT_ONCE = 900
+
+log = logging.getLogger(__name__)
+
+
+def sweep_storage() -> None:
+    """Go through all of storage. This finds the files that have not even a `LooseFile` row."""
+    if not _owns_storage():
+        log.error("Storage holds another database's files, so it is not swept. See “Files with no row” in the docs.")
+        return
+    for keys in _in_batches(inventory.stored_keys()):
+        loose_files.expect(set(keys) - inventory.named_among(keys))
+    delete_loose_files()
+
+
+def sweep_scratch() -> None:
+    """Remove the work in progress that this machine's stopped processes have left."""
+    scratch.sweep(settings.SCRATCH_DIR)
+    scratch.sweep(Path(settings.MEDIA_ROOT), f"{scratch.PREFIX}*")
+
+
+def delete_loose_files(*, within_seconds: float = math.inf) -> None:
+    """Delete the files that were discarded, or whose writer stopped before it stored their row."""
+    deadline = time.monotonic() + within_seconds
+    loose_files.release_holds_of_the_dead()
+    for key in list(LooseFile.objects.filter(due_at__lte=timezone.now()).values_list("key", flat=True)):
+        if time.monotonic() > deadline:
+            return
+        if (hold := loose_files.hold_if_due(key)) is None:
+            continue
+        # Asked only now, since nobody can give a file a row while it is held.
+        if inventory.named_among([key]):
+            hold.keep()
+        else:
+            hold.delete()
+
+
+def _owns_storage() -> bool:
+    """Started on a new or a wrong database, Arqam must not take every recording for a leftover."""
+    token = str(Installation.get().token)
+    if owner := _owner():
+        return owner == token
+    if not _names_most_originals():
+        return False
+    default_storage.save(OWNER_FILE, ContentFile(token.encode()))
+    return True
+
+
+def _owner() -> str | None:
+    try:
+        with default_storage.open(OWNER_FILE) as file:
+            return file.read().decode()
+    except FileNotFoundError:
+        return None
+
+
+def _names_most_originals() -> bool:
+    stored = named = 0
+    for keys in _in_batches(key for key in inventory.stored_keys() if key.endswith(".original")):
+        stored += len(keys)
+        named += len(inventory.named_among(keys))
+    return 2 * named >= stored
+
+
+def _in_batches(keys: Iterator[str]) -> Iterator[list[str]]:
+    while batch := list(islice(keys, _KEYS_AT_ONCE)):
+        yield batch

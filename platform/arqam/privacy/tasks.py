@@ -1,0 +1,26 @@
+from typing import Any
+
+from celery import signals
+
+from arqam.jobs.celery import app
+from arqam.privacy import recovery, sweeping, withdrawal
+
+
+@app.task(name="arqam.finish_withdrawal")
+def finish_withdrawal(withdrawal_id: str) -> None:
+    withdrawal.finish(int(withdrawal_id))
+
+
+@app.task(name="arqam.delete_loose_files")
+def delete_loose_files() -> None:
+    sweeping.delete_loose_files()
+
+
+@app.task(name="arqam.sweep_storage")
+def sweep_storage() -> None:
+    sweeping.sweep_storage()
+
+
+@signals.worker_ready.connect
+def _keep_recovering(**_: Any) -> None:
+    recovery.keep_recovering()
