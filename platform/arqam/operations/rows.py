@@ -15,6 +15,7 @@ SIDE = "backup"
 _PASSING = (
     "accounts.Allowance",
     "accounts.Invitation",
+    "accounts.Receipt",
     "jobs.LooseFile",
     "jobs.Process",
     "privacy.Installation",

@@ -16,7 +16,10 @@ def download(release: Release) -> FileResponse:
         raise Refused(_("This release was revoked, because a speaker in it withdrew."), "revoked")
     if not release.downloadable:
         raise Refused(_("This release has no stored file."), "conflict")
-    file = default_storage.open(release.key)
+    try:
+        file = default_storage.open(release.key)
+    except FileNotFoundError:
+        raise Refused(_("This release's file is missing from storage. Make a new release."), "conflict") from None
     return FileResponse(file, as_attachment=True, filename=f"{release}.zip", content_type="application/zip")
 
 

@@ -69,9 +69,6 @@ def adopt(campaign: Campaign, packed: bytes) -> ModelVersion:
         _try_out(bundle)
     except ModelUnavailable as error:
         raise Refused(str(error), "bad_bundle") from error
-    if sorted(bundle.labels) != sorted(campaign.vocabulary):
-        message = _("The model knows other words than this campaign's: %(words)s.")
-        raise Refused(message % {"words": ", ".join(bundle.labels)[:200]}, "bad_bundle")
     while True:
         with suppress(versions.NumberTaken), versions.store_bundle(campaign, bundle) as stored:
             return _add_loaded(campaign, stored)
@@ -79,7 +76,10 @@ def adopt(campaign: Campaign, packed: bytes) -> ModelVersion:
 
 @transaction.atomic
 def _add_loaded(campaign: Campaign, stored: versions.StoredBundle) -> ModelVersion:
-    campaigns.lock(campaign.pk)
+    campaign = campaigns.lock(campaign.pk)
+    if sorted(stored.bundle.labels) != sorted(campaign.vocabulary):
+        message = _("The model knows other words than this campaign's: %(words)s.")
+        raise Refused(message % {"words": ", ".join(stored.bundle.labels)[:200]}, "bad_bundle")
     # A copy of a version trained on this instance shares its snapshot, so that a withdrawal reaches it too.
     original = ModelVersion.objects.filter(digest=versions.digest(stored.bundle)).exclude(run__snapshot=None).first()
     snapshot = original.run.snapshot if original else None

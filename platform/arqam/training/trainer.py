@@ -140,7 +140,9 @@ def _add_version(
         return None
     if Snapshot.objects.get(pk=snapshot.pk).tainted or not leases.finish(run, percent=100):
         raise Abandoned
-    verdict = promotion.judge(campaign, run, contest.result, measured=contest.measured)
+    verdict = promotion.judge(
+        campaign, run, contest.result, measured=contest.measured, live_is_lost=contest.live_is_lost
+    )
     version = versions.add(run, stored, verdict=verdict, contest=contest.result, latency_ms=latency_ms)
     _record(version, outcomes)
     if verdict in PROMOTING:

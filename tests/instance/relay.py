@@ -1,0 +1,36 @@
+"""A loopback relay in front of a real server, which can be made to hang."""
+
+import socket
+import threading
+from contextlib import suppress
+
+
+class Relay:
+    def __init__(self, port):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.seen = bytearray()
+        self.flowing = threading.Event()
+        self.flowing.set()
+        threading.Thread(target=self._accept, args=(port,), daemon=True).start()
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while True:
+                client = self.listener.accept()[0]
+                server = socket.create_connection(("127.0.0.1", port))
+                threading.Thread(target=self._pass_on, args=(client, server, self.seen), daemon=True).start()
+                threading.Thread(target=self._pass_on, args=(server, client, bytearray()), daemon=True).start()
+
+    def _pass_on(self, source, target, seen):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                seen += data
+                self.flowing.wait()
+                target.sendall(data)
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+    def close(self):
+        self.flowing.set()
+        self.listener.close()
