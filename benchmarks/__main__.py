@@ -19,6 +19,7 @@ PARTS = (
     "leaderboard",
     "uci",
     "load",
+    "outages",
     "pages",
 )
 

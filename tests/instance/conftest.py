@@ -84,8 +84,14 @@ def postgres():
 
 @pytest.fixture(scope="module")
 def bucket(tmp_path_factory):
-    """The settings for an empty bucket."""
-    folder, port = tmp_path_factory.mktemp("bucket"), free_port()
+    with minio_server(tmp_path_factory.mktemp("bucket")) as settings:
+        yield settings
+
+
+@contextmanager
+def minio_server(folder):
+    """Yields the settings for an empty bucket."""
+    port = free_port()
     own = {"MINIO_ROOT_USER": "arqam", "MINIO_ROOT_PASSWORD": PASSWORD, "MINIO_BROWSER": "off", "MINIO_UPDATE": "off"}
     command = [needs.server("minio"), "server", "--quiet", "--address", f"127.0.0.1:{port}", folder / "objects"]
     with serving(command, port, env=os.environ | own | {"HOME": str(folder)}):

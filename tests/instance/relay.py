@@ -6,19 +6,22 @@ from contextlib import suppress
 
 
 class Relay:
-    def __init__(self, port):
+    def __init__(self, url):
+        host, _, port = url.rpartition(":")
         self.listener = socket.create_server(("127.0.0.1", 0))
-        self.port = self.listener.getsockname()[1]
+        self.url = f"{host}:{self.listener.getsockname()[1]}"
+        self.sockets = [self.listener]
         self.seen = bytearray()
         self.flowing = threading.Event()
         self.flowing.set()
-        threading.Thread(target=self._accept, args=(port,), daemon=True).start()
+        threading.Thread(target=self._accept, args=(int(port),), daemon=True).start()
 
     def _accept(self, port):
         with suppress(OSError):
             while True:
                 client = self.listener.accept()[0]
                 server = socket.create_connection(("127.0.0.1", port))
+                self.sockets += [client, server]
                 threading.Thread(target=self._pass_on, args=(client, server, self.seen), daemon=True).start()
                 threading.Thread(target=self._pass_on, args=(server, client, bytearray()), daemon=True).start()
 
@@ -33,4 +36,7 @@ class Relay:
 
     def close(self):
         self.flowing.set()
-        self.listener.close()
+        for one in self.sockets:
+            with suppress(OSError):
+                one.shutdown(socket.SHUT_RDWR)
+            one.close()

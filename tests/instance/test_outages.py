@@ -43,8 +43,8 @@ class Program:
 
 
 def test_a_hung_bucket_holds_up_no_other_page_and_loses_nothing(tmp_path, bucket):
-    with closing(Relay(int(bucket["AWS_ENDPOINT_URL"].rpartition(":")[2]))) as relay:
-        settings = bucket | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{relay.port}", "ARQAM_WEB_WORKERS": "1"}
+    with closing(Relay(bucket["AWS_ENDPOINT_URL"])) as relay:
+        settings = bucket | {"AWS_ENDPOINT_URL": relay.url, "ARQAM_WEB_WORKERS": "1"}
         with Instance(tmp_path, **settings) as instance:
             instance.output(*VOWELS)
             program = Program(instance)
@@ -78,8 +78,8 @@ def test_a_hung_bucket_holds_up_no_other_page_and_loses_nothing(tmp_path, bucket
 def test_takes_are_accepted_while_redis_hangs_and_are_cut_once_it_is_back(tmp_path):
     with (
         redis_server() as url,
-        closing(Relay(int(url.rpartition(":")[2]))) as relay,
-        Instance(tmp_path, REDIS_URL=f"redis://127.0.0.1:{relay.port}") as instance,
+        closing(Relay(url)) as relay,
+        Instance(tmp_path, REDIS_URL=relay.url) as instance,
     ):
         instance.output(*VOWELS)
         program = Program(instance)

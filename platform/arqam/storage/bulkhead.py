@@ -7,6 +7,10 @@ from collections.abc import Iterator
 
 from arqam.jobs.faults import Unavailable, is_passing_fault
 
+# After a call has timed out, so that the requests which queued meanwhile do not each wait as long again.
+_REST_SECONDS = 2
+_NO_ANSWER = "The bucket is not answering."
+
 
 class Bulkhead:
     """Lets a few calls through at once. The rest wait while the service answers, and are refused once it does not."""
@@ -17,16 +21,20 @@ class Bulkhead:
         self._changed = threading.Condition()
         # When a call first had to wait, since the service last answered.
         self._unanswered_since: float | None = None
+        self._rest_until = 0.0
 
     @contextlib.contextmanager
     def passage(self) -> Iterator[None]:
         """Wraps one call. Raises `Unavailable` in place of making it."""
         self._enter()
+        began = time.monotonic()
         answered = True
         try:
             yield
         except Exception as error:
             answered = not is_passing_fault(error)
+            if not answered and time.monotonic() - began > self._patience_seconds:
+                self._rest_until = time.monotonic() + _REST_SECONDS
             raise
         finally:
             self._leave(answered=answered)
@@ -37,8 +45,10 @@ class Bulkhead:
                 self._unanswered_since = self._unanswered_since or time.monotonic()
                 seconds_left = self._unanswered_since + self._patience_seconds - time.monotonic()
                 if seconds_left <= 0:
-                    raise Unavailable("The bucket is not answering.")
+                    raise Unavailable(_NO_ANSWER)
                 self._changed.wait(seconds_left)
+            if time.monotonic() < self._rest_until:
+                raise Unavailable(_NO_ANSWER)
             self._free -= 1
 
     def _leave(self, *, answered: bool) -> None:
@@ -46,4 +56,4 @@ class Bulkhead:
             self._free += 1
             if answered:
                 self._unanswered_since = None
-            self._changed.notify()
+            self._changed.notify_all()
