@@ -1,11 +1,11 @@
-"""Whole notes, scored by `score_split.py`."""
+"""Whole notes, scored by `score_split.py`, and the labels that are given with no model."""
 
 import json
 from dataclasses import asdict
 
 import numpy as np
 
-from benchmarks import peers
+from benchmarks import no_model, peers
 from benchmarks.made_notes import CONDITIONS
 from benchmarks.subjects import note_scorer, print_table
 from recognizer.bundle import DIGITS, load_starter
@@ -44,3 +44,4 @@ def run(corpora):
     folder = corpora.root / "voice-notes"
     truths = json.loads((folder / "truth.json").read_text())
     compare(corpora, [(name, read(folder / name), truth) for name, truth in truths.items()])
+    no_model.measure(corpora, seed=2)

@@ -1,5 +1,6 @@
 """The splitting figures on notes made from validation speakers. Tune on these, never on `voice-notes`."""
 
+from benchmarks import no_model
 from benchmarks.made_notes import make_notes
 from benchmarks.splitting import compare
 
@@ -7,3 +8,4 @@ from benchmarks.splitting import compare
 def run(corpora):
     examples = corpora.digits("validation") + corpora.other_words("validation", unheard=True)
     compare(corpora, list(make_notes(examples, corpora.noise("boiler"), each=30)))
+    no_model.measure(corpora, seed=1)

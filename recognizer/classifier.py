@@ -25,7 +25,10 @@ class Classifier:
         return softmax(scores / self.bundle.calibration.temperature)
 
     def predict(self, audio: Audio) -> Prediction:
-        labels, sounds = self.bundle.labels, find_sounds(audio, expected=1)
+        labels = self.bundle.labels
+        found = find_sounds(audio)
+        likely = [sound for sound in found if not sound.maybe_noise]
+        sounds = [sound.span for sound in likely or found]
         if not sounds:
             return Prediction(None, 1.0, dict.fromkeys(labels, 0.0), [])
         if audio.seconds <= _ONE_WORD_SECONDS:

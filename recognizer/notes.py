@@ -37,8 +37,11 @@ class Note:
 
 
 def process_note(audio: Audio, prompt: Sequence[str], model: Model | None, *, shown_at: Sequence[float] = ()) -> Note:
-    """The model hears the note as recorded: it is more accurate on that than on the denoised sound."""
-    return _assess(audio, split(audio, prompt, model))
+    """The model hears the note as recorded: it is more accurate on that than on the denoised sound.
+
+    `shown_at` is when the recording page showed each word of the prompt, in seconds from the start.
+    """
+    return _assess(audio, split(audio, prompt, model, shown_at=shown_at))
 
 
 def process_word(audio: Audio, label: str, model: Model | None) -> Note:

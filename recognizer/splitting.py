@@ -10,6 +10,7 @@ from recognizer.catalogue import Model
 from recognizer.errors import BadPrompt, NoSpeech, Silent
 from recognizer.flags import Flag
 from recognizer.margins import clip_spans
+from recognizer.pacing import places_by_count, places_by_time, usable_times
 from recognizer.sound_only import find_sounds
 from recognizer.tagger import Tagger
 
@@ -48,15 +49,20 @@ def require_sound(audio: Audio) -> None:
         raise Silent("The recording is silent. Check that the microphone is not muted.")
 
 
-def split(audio: Audio, prompt: Sequence[str], model: Model | None) -> Split:
-    """With anything but a tagger, cuts by sound alone. Raises `Silent`, `NoSpeech` or `BadPrompt`."""
+def split(audio: Audio, prompt: Sequence[str], model: Model | None, *, shown_at: Sequence[float] = ()) -> Split:
+    """With anything but a tagger, cuts by sound alone. Raises `Silent`, `NoSpeech` or `BadPrompt`.
+
+    `shown_at` is when each word was shown. Later words never were, and are missing. Impossible times are ignored.
+    """
     if not 0 < len(prompt) <= MAX_PROMPT_WORDS:
         raise BadPrompt(f"A prompt has from 1 to {MAX_PROMPT_WORDS} words, and this one has {len(prompt)}.")
     require_sound(audio)
+    times = usable_times(shown_at, audio, words=len(prompt))
     if isinstance(model, Tagger):
-        cuts = _by_model(audio, prompt, model)
+        _require_known_words(prompt, model)
+        cuts = _by_model(audio, prompt[: len(times)] if times else prompt, model)
     else:
-        cuts = [with_opinion(audio, cut, model) for cut in _by_sound(audio, prompt)]
+        cuts = [with_opinion(audio, cut, model) for cut in _by_sound(audio, prompt, times)]
     if not cuts:
         raise NoSpeech("No speech was found in the recording, only background noise.")
     return Split(cuts, missing_words(prompt, [cut.label for cut in cuts]))
@@ -78,16 +84,19 @@ def missing_words(prompt: Sequence[str], found: Sequence[str | None]) -> list[st
     return missing
 
 
-def _by_model(audio: Audio, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:
+def _require_known_words(prompt: Sequence[str], tagger: Tagger) -> None:
     if unknown := [word for word in dict.fromkeys(prompt) if word not in tagger.bundle.labels]:
         raise BadPrompt(
             f"The model does not know {', '.join(map(repr, unknown))}. Use the model 'none' to cut by sound."
         )
+
+
+def _by_model(audio: Audio, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:
     tagging = tagger.tag(audio)
     matches = align(tagging, tagger.bundle, prompt)
     # A model can imagine words in noise, and loudness misses a voice under it. No speech means that both agree.
     sure = any(match.label and match.sound.chances[match.label] > _SURELY_SPEECH for match in matches)
-    if not sure and not find_sounds(audio, expected=len(prompt)):
+    if not sure and not find_sounds(audio):
         return []
     words = [tagging.span(match.sound.steps) for match in matches]
     return [
@@ -105,11 +114,17 @@ def _doubts(match: Match) -> tuple[Flag, ...]:
     return (Flag.DOUBTFUL,) if match.sound.chances[match.label] < _DOUBTFUL_BELOW else ()
 
 
-def _by_sound(audio: Audio, prompt: Sequence[str]) -> list[Cut]:
-    """One slip would shift every later label, so unless the count is right a reviewer does the labelling."""
-    words = find_sounds(audio, expected=len(prompt))
-    counted = len(words) == len(prompt)
+def _by_sound(audio: Audio, prompt: Sequence[str], shown_at: Sequence[float]) -> list[Cut]:
+    """A sound whose place in the prompt is in doubt is left for a reviewer to label."""
+    sounds = find_sounds(audio)
+    if shown_at:
+        places = places_by_time(audio, sounds, shown_at, words=len(prompt))
+    else:
+        places = places_by_count(sounds, words=len(prompt))
+    words = [sound.span for sound in sounds]
     return [
-        Cut(prompt[index] if counted else None, span, word, flags=(Flag.BY_POSITION if counted else Flag.MISCOUNT,))
-        for index, (span, word) in enumerate(zip(clip_spans(audio, words), words, strict=True))
+        Cut(None, span, word, flags=(Flag.MISCOUNT,))
+        if place is None
+        else Cut(prompt[place], span, word, flags=(Flag.BY_POSITION,))
+        for place, span, word in zip(places, clip_spans(audio, words), words, strict=True)
     ]
