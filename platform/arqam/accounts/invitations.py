@@ -10,9 +10,9 @@ from arqam.accounts.tokens import digest, new_token
 _VALID_FOR = timedelta(days=7)
 
 
-def invite(role: str, invited_by: User | None) -> str:
+def invite(role: str, invited_by: User | None, *, token: str = "") -> str:
     """Returns the path of the link."""
-    token = new_token()
+    token = token or new_token()
     expires_at = timezone.now() + _VALID_FOR
     Invitation.objects.create(digest=digest(token), role=role, invited_by=invited_by, expires_at=expires_at)
     return reverse("join", args=[token])

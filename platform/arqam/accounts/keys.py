@@ -10,9 +10,17 @@ from arqam.accounts.tokens import digest, new_token
 
 MOST_PER_MINUTE = 1_000_000
 
+_NEW_FOR = timedelta(minutes=5)
 
-def create_key(name: str, scopes: Iterable[str] = (Scope.PREDICT,), *, per_minute: int | None = None) -> str:
-    key = f"arqam_{new_token()}"
+
+def key_from(token: str) -> str:
+    return f"arqam_{token}"
+
+
+def create_key(
+    name: str, scopes: Iterable[str] = (Scope.PREDICT,), *, per_minute: int | None = None, token: str = ""
+) -> str:
+    key = key_from(token or new_token())
     ApiKey.objects.create(
         name=name, digest=digest(key), hint=key[:10], scopes=sorted(set(scopes)), per_minute=per_minute
     )
@@ -27,6 +35,11 @@ def find_key(key: str) -> ApiKey | None:
         with suppress(OperationalError):
             ApiKey.objects.filter(pk=found.pk).update(last_used_at=now)
     return found
+
+
+def is_new(key: str) -> bool:
+    """Whether a key is in force, and was made so lately that its maker may not have seen it."""
+    return ApiKey.objects.filter(digest=digest(key), revoked_at=None, created_at__gt=timezone.now() - _NEW_FOR).exists()
 
 
 def revoke_key(key_id: int) -> None:

@@ -69,6 +69,18 @@ class ApiKey(models.Model):
         return self.name
 
 
+class Receipt(models.Model):
+    """What came of a form that must take effect once. It has no address while the action is under way."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    address = models.TextField(blank=True)
+    message = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class Allowance(models.Model):
     """How much of a rate limit has been used in one window."""
 

@@ -6,11 +6,13 @@ from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from arqam.accounts import invitations, throttles
 from arqam.accounts.models import Role, User
+from arqam.accounts.receipts import Done, once
 
 _FIRST_PAGES = {Role.ADMIN: "campaigns", Role.REVIEWER: "desk", Role.RESEARCHER: "models"}
 
@@ -39,6 +41,7 @@ class SignIn(LoginView):
         return super().form_valid(form)
 
 
+@once
 def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = invitations.find_invitation(token)
     form = JoinForm(request.POST or None)
@@ -46,7 +49,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
     if invitation and invitations.accept(invitation, user := form.save(commit=False)):
         login(request, user)
-        return redirect("start")
+        return Done(reverse("start"), _("Your account has been made."))
     return render(request, "notice.html", {"notice": _("This link has been used or has expired.")}, status=404)
 
 

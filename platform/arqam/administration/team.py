@@ -1,15 +1,18 @@
 """Who has access: people and programs."""
 
 from django import forms
+from django.contrib import messages
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts import invitations, keys
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.models import ApiKey, Role, Scope, User
+from arqam.accounts.receipts import Done, form_secret, once
 from arqam.corpus.selection import campaign_url
 from arqam.corpus.spelling import tidy
 
@@ -26,14 +29,44 @@ class KeyForm(forms.Form):
 
 @admins_only
 def team(request: StaffRequest) -> HttpResponse:
-    """A new link or key is in this one response and nowhere else."""
-    role, form, new_key = request.POST.get("role"), KeyForm(request.POST if "key_name" in request.POST else None), None
-    if form.is_valid():
-        given, form = form.cleaned_data, KeyForm()
-        new_key = keys.create_key(tidy(given["key_name"]), given["scopes"], per_minute=given["per_minute"])
+    """A new link or key is shown in the answer to its form, and nowhere else."""
+    form = KeyForm(request.POST if "key_name" in request.POST else None)
+    is_for_a_key = form.is_valid()
+    if not is_for_a_key and request.POST.get("role") not in Role.values:
+        return _page(request, form)
+    token = form_secret(request)
+    answer = _make_key(request, form, token) if is_for_a_key else _invite(request, token)
+    if not isinstance(answer, Done):
+        return answer
+    if keys.is_new(keys.key_from(token)):
+        return _page(request, KeyForm(), new_key=keys.key_from(token))
+    if invitations.find_invitation(token):
+        return _page(request, KeyForm(), invitation=reverse("join", args=[token]))
+    messages.info(request, _("This form was sent before. Nothing new was made. Its key or link is not shown again."))
+    return answer
+
+
+@once
+def _make_key(request: StaffRequest, form: KeyForm, token: str) -> Done:
+    given = form.cleaned_data
+    keys.create_key(tidy(given["key_name"]), given["scopes"], per_minute=given["per_minute"], token=token)
+    return Done(_address(request))
+
+
+@once
+def _invite(request: StaffRequest, token: str) -> Done:
+    invitations.invite(request.POST["role"], request.user, token=token)
+    return Done(_address(request))
+
+
+def _address(request: StaffRequest) -> str:
+    return campaign_url("team", request.GET.get("campaign"))
+
+
+def _page(request: StaffRequest, form: KeyForm, *, new_key: str = "", invitation: str = "") -> HttpResponse:
     listed = ApiKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "-pk")
     context = {
-        "invitation": invitations.invite(role, request.user) if role in Role.values else None,
+        "invitation": invitation,
         "new_key": new_key,
         "form": form,
         "roles": Role.choices,
@@ -49,11 +82,11 @@ def set_access(request: StaffRequest, user_id: int) -> HttpResponse:
     # Admins cannot shut themselves out, so one always remains.
     person = get_object_or_404(User.objects.filter(api_key=None).exclude(pk=request.user.pk), pk=user_id)
     invitations.set_access(person, active="restore" in request.POST)
-    return redirect(campaign_url("team", request.GET.get("campaign")))
+    return redirect(_address(request))
 
 
 @admins_only
 @require_POST
 def revoke_key(request: StaffRequest, key_id: int) -> HttpResponse:
     keys.revoke_key(key_id)
-    return redirect(campaign_url("team", request.GET.get("campaign")))
+    return redirect(_address(request))

@@ -13,6 +13,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from arqam.accounts.receipts import TOKEN_FIELD
+from arqam.accounts.tokens import new_token
 from arqam.corpus import selection
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign
@@ -82,6 +84,12 @@ def tab(context: Any, url_name: str, title: str, under: str = "") -> SafeString:
     is_current = path == reverse(url_name) or path.startswith(tuple(under.split()))
     marker = mark_safe(' aria-current="page"' if is_current else "")
     return format_html('<a href="{}"{}>{}</a>', campaign_url(context, url_name), marker, title)
+
+
+@register.simple_tag
+def once_token() -> SafeString:
+    """The hidden field by which `receipts.once` knows a form that is sent twice."""
+    return format_html('<input type="hidden" name="{}" value="{}">', TOKEN_FIELD, new_token())
 
 
 @register.filter
