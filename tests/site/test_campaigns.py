@@ -2,6 +2,7 @@ import pytest
 
 from arqam.corpus.models import Campaign
 from tests.site.cast import Visitor
+from tests.site.pages import Page
 
 FORM = {
     "name_en": "<b>Commands</b>",
@@ -74,3 +75,33 @@ def test_progress_counts_speakers_against_targets(admin, vowels):
 def test_another_languages_digits_do_not_get_the_arabic_starter(admin):
     admin.post("/admin/new-campaign/", {**FORM, "language": "en", "words": "0 1 2 3 4 5 6 7 8 9"})
     assert not Campaign.objects.get(slug="commands").has_starter
+
+
+@pytest.mark.parametrize("language", ["ar", "en"])
+def test_two_admins_edits_are_both_kept(admin, digits, language):
+    admin.cookies["django_language"] = language
+    path = "/admin/campaigns/arabic-digits/edit/"
+    mine, theirs = (Page(admin, path).form(path) for _ in range(2))
+    theirs.send(admin, licence="CC0", shuffled="on", model="dtw", target_list="Egyptian = 9")
+    assert mine.send(admin, takes_per_speaker=7).redirect_chain
+
+    digits.refresh_from_db()
+    assert (digits.shuffled, digits.model_name, digits.targets, digits.takes_per_speaker) == (
+        True,
+        "dtw",
+        {"arz": 9},
+        7,
+    )
+    assert (digits.consent.version, digits.consent.licence) == (2, "CC0")
+
+
+def test_two_edits_of_one_field_are_put_to_the_second_admin(admin, digits):
+    path = "/admin/campaigns/arabic-digits/edit/"
+    mine, theirs = (Page(admin, path).form(path) for _ in range(2))
+    theirs.send(admin, takes_per_speaker=5)
+    refused = mine.send(admin, takes_per_speaker=7)
+    assert "Someone changed this to “5”" in refused.text
+    assert Campaign.objects.get().takes_per_speaker == 5
+
+    mine.send(admin, takes_per_speaker=7, revision=refused.context["form"].revision)
+    assert Campaign.objects.get().takes_per_speaker == 7

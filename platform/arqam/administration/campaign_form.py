@@ -3,10 +3,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from arqam.administration import stale_forms
 from arqam.corpus import campaigns, dialects, review_queue
 from arqam.corpus.intake.values import plain
 from arqam.corpus.live import ModelRef, load_model
@@ -17,7 +18,9 @@ from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import ModelUnavailable
 from recognizer.front_ends import TAGGER_NAMES
 
-_MOST_WORDS, _LONGEST_NAME = 100, 100
+_MOST_WORDS = 100
+_LONGEST_NAME = 100
+_WORDS = ("words", "language")
 
 
 def _lines(label: Any, help_text: Any, *, rows: int = 3, required: bool = False) -> forms.CharField:
@@ -30,6 +33,10 @@ def _items(text: str) -> list[str]:
     if any(len(item) > _LONGEST_NAME for item in items):
         raise forms.ValidationError(_("An entry is longer than 100 characters."))
     return items
+
+
+class Overtaken(Exception):
+    """The campaign changed between a form's validation and its saving."""
 
 
 class CampaignForm(forms.ModelForm):
@@ -84,10 +91,26 @@ class CampaignForm(forms.ModelForm):
 
     def __init__(self, data: Any, campaign: Campaign | None) -> None:
         super().__init__(data, instance=campaign, initial=_as_typed(campaign), label_suffix="")
-        if campaign:
-            self.fields["slug"].disabled = True
-            # Stored clips and models are labelled with these.
-            self.fields["words"].disabled = self.fields["language"].disabled = campaign.takes.exists()
+        # What the page must send back as `revision`. A new campaign has none.
+        self.revision = _revision(campaign) if campaign else ""
+        self._conflicts: list[str] = []
+        self._too_late: list[str] = []
+        if campaign is None:
+            return
+        self.fields["slug"].disabled = True
+        if campaign.words_are_fixed:
+            for name in _WORDS:
+                self.fields[name].disabled = True
+                self.fields[name].help_text = _("Fixed, since a take or a model depends on it.")
+        if data and data.get("revision"):
+            self._keep_later_edits(data["revision"])
+
+    def _keep_later_edits(self, revision: str) -> None:
+        stored = {name: self.initial[name] for name, field in self.fields.items() if not field.disabled}
+        merged = stale_forms.merge(revision, sent={name: self[name].data for name in stored}, stored=stored)
+        self._conflicts = merged.conflicts
+        self._too_late = stale_forms.edited(revision, {name: self.data[name] for name in _WORDS if name in self.data})
+        self.data = merged.values
 
     def grouped(self) -> Iterator[tuple[Any, list[forms.BoundField]]]:
         return ((title, [self[name] for name in names]) for title, names in self.sections)
@@ -137,7 +160,17 @@ class CampaignForm(forms.ModelForm):
         for arabic, english in (("name_ar", "name_en"), ("text_ar", "text_en")):
             if not self.cleaned_data.get(arabic) and not self.cleaned_data.get(english):
                 self.add_error(arabic, _("Give this in at least one language."))
+        for name in self._conflicts:
+            message = _("Someone changed this to “%(value)s” after you opened the page. Save again to replace it.")
+            self.add_error(name, message % {"value": self._stored_text(name)})
+        for name in self._too_late:
+            if self.fields[name].disabled:
+                self.add_error(name, _("This became fixed after you opened the page. Save again to keep it as it is."))
         return self.cleaned_data
+
+    def _stored_text(self, name: str) -> str:
+        choices = dict(getattr(self.fields[name], "choices", ()))
+        return str(choices.get(self.initial[name], self.initial[name]))
 
     def _parsed(self, field: str, pattern: str) -> Iterator[tuple[str, ...]]:
         for line in filter(None, map(tidy, self.cleaned_data[field].splitlines())):
@@ -155,30 +188,50 @@ class CampaignForm(forms.ModelForm):
 
     @transaction.atomic
     def store(self) -> Campaign:
-        campaign, given = self.save(commit=False), self.cleaned_data
+        """Raises `Overtaken` if the campaign has changed since this form was validated."""
+        if self.instance.pk:
+            self._require_unchanged(campaigns.lock(self.instance.pk))
+        campaign = self.save(commit=False)
+        given = self.cleaned_data
         campaign.vocabulary, campaign.own_dialects = given["words"], given["dialect_list"]
         campaign.targets, campaign.spoken_forms = given["target_list"], given["form_list"]
         # Naming the fields keeps this from undoing a promotion that happened while the form was open.
         edited = [*self.Meta.fields, "vocabulary", "own_dialects", "targets", "spoken_forms"]
-        campaign.save(update_fields=edited if campaign.pk else None)
+        try:
+            campaign.save(update_fields=edited if campaign.pk else None)
+        except IntegrityError as error:
+            # Another campaign has just taken the slug.
+            raise Overtaken from error
         # Browsers send CRLF, which must not count as new wording.
         texts = {name: given[name].replace("\r\n", "\n") for name in ("text_ar", "text_en")}
         campaigns.set_consent(campaign, licence=given["licence"], **texts)
         if given["model"] != campaign.model_name:
-            promotion.choose_model(campaign, given["model"])
+            campaign.refresh_from_db()
+            promotion.choose_model(campaign, given["model"], keeping_pin=True)
         review_queue.reorder(campaign)
         return campaign
+
+    def _require_unchanged(self, stored: Campaign) -> None:
+        if _revision(stored) != self.revision:
+            raise Overtaken
+        if stored.words_are_fixed != self.fields["words"].disabled:
+            raise Overtaken
+
+
+def _revision(campaign: Campaign) -> str:
+    return stale_forms.revision_of(_as_typed(campaign))
 
 
 def _as_typed(campaign: Campaign | None) -> dict[str, Any]:
     consent = (campaign or campaigns.find_campaign(None)).consent
     terms = {"text_ar": consent.text_ar, "text_en": consent.text_en, "licence": consent.licence}
+    plain_fields = {name: getattr(campaign or Campaign(), name) for name in CampaignForm.Meta.fields}
     if campaign is None:
-        return (
-            terms | {name: getattr(Campaign(), name) for name in CampaignForm.Meta.fields} | {"model": TAGGER_NAMES[0]}
-        )
+        return {**terms, **plain_fields, "model": TAGGER_NAMES[0]}
     name = dialects.dialect_name
-    return terms | {
+    return {
+        **terms,
+        **plain_fields,
         "words": ", ".join(campaign.vocabulary),
         "model": campaign.model_name,
         "dialect_list": "\n".join(campaign.own_dialects),

@@ -1,18 +1,18 @@
-from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
-from arqam.administration.campaign_form import CampaignForm
+from arqam.accounts.receipts import Done, once
+from arqam.administration.campaign_form import CampaignForm, Overtaken
 from arqam.corpus import campaigns
 from arqam.corpus.live import live_model
-from arqam.corpus.models import Campaign, Speaker, Take
+from arqam.corpus.models import Campaign
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
-from arqam.privacy import withdrawal
 
 
 @admins_only
@@ -25,26 +25,38 @@ def campaign_list(request: StaffRequest) -> HttpResponse:
 def overview(request: StaffRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, slug=slug)
     progress = campaigns.progress(campaign)
+    failed = campaign.takes.unblocked().filter(status=JobStatus.FAILED)
     context = {
         "campaign": campaign,
         "progress": progress,
         "speakers": sum(row.speakers for row in progress),
         "clips": campaign.clips.count_by_status(),
         "live": live_model(campaign),
-        "failed": Take.objects.filter(status=JobStatus.FAILED, campaign=campaign)
-        .values("error")
-        .annotate(takes=Count("pk")),
+        "failed": failed.values("error").annotate(takes=Count("pk")),
     }
     return render(request, "administration/campaign.html", context)
 
 
 @admins_only
+@once
 def edit(request: StaffRequest, slug: str | None = None) -> HttpResponse:
-    campaign = get_object_or_404(Campaign, slug=slug) if slug else None
-    form = CampaignForm(request.POST or None, campaign)
-    if form.is_valid():
-        return redirect("campaign", form.store().slug)
-    return render(request, "administration/campaign_form.html", {"form": form, "editing": campaign})
+    while True:
+        campaign = get_object_or_404(Campaign, slug=slug) if slug else None
+        form = CampaignForm(request.POST or None, campaign)
+        if not form.is_valid():
+            return render(request, "administration/campaign_form.html", {"form": form, "editing": campaign})
+        try:
+            saved = form.store()
+        except Overtaken:
+            continue
+        return Done(reverse("campaign", args=[saved.slug]), _saved_message(saved))
+
+
+def _saved_message(campaign: Campaign) -> str:
+    live = live_model(campaign)
+    if live and campaign.pinned:
+        return _("The campaign was saved. %(model)s is pinned, and stays live.") % {"model": live.id}
+    return _("The campaign was saved.")
 
 
 @admins_only
@@ -57,15 +69,5 @@ def pause(request: StaffRequest, slug: str) -> HttpResponse:
 @admins_only
 @require_POST
 def retry_failed(request: StaffRequest, slug: str) -> HttpResponse:
-    leases.retry(get_object_or_404(Campaign, slug=slug).takes.all())
+    leases.retry(get_object_or_404(Campaign, slug=slug).takes.unblocked())
     return redirect("campaign", slug)
-
-
-@admins_only
-def withdraw(request: StaffRequest, speaker_id: int) -> HttpResponse:
-    speaker = get_object_or_404(Speaker, pk=speaker_id, merged_into=None)
-    if request.method != "POST":
-        return render(request, "administration/withdraw.html", {"speaker": speaker})
-    withdrawal.withdraw(speaker)
-    messages.success(request, _("The speaker's recordings have been deleted."))
-    return redirect("speakers")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from arqam.administration import campaigns, imports, sources, team
+from arqam.administration import campaigns, imports, sources, team, withdrawing
 
 urlpatterns = [
     path("", campaigns.campaign_list, name="campaigns"),
@@ -10,7 +10,7 @@ urlpatterns = [
     path("campaigns/<slug:slug>/pause/", campaigns.pause, name="pause"),
     path("campaigns/<slug:slug>/retry/", campaigns.retry_failed, name="retry_failed"),
     path("sources/<int:source_id>/", sources.edit_source, name="edit_source"),
-    path("speakers/<int:speaker_id>/withdraw/", campaigns.withdraw, name="withdraw_speaker"),
+    path("speakers/<int:speaker_id>/withdraw/", withdrawing.withdraw, name="withdraw_speaker"),
     path("imports/", imports.imports, name="imports"),
     path("imports/<uuid:import_id>/", imports.one_import, name="import"),
     path("team/", team.team, name="team"),

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,6 +24,20 @@ from arqam.corpus.templatetags.display import full_address
 from arqam.privacy import withdrawal
 
 _SHORTEST_SECRET = 16
+_REMAINING_TAKES = OpenApiParameter(
+    "Arqam-Remaining-Takes",
+    int,
+    OpenApiParameter.HEADER,
+    response=[204],
+    description="How many takes stay, because another speaker sent the same recording.",
+)
+_FILES_DELETED = OpenApiParameter(
+    "Arqam-Files-Deleted",
+    bool,
+    OpenApiParameter.HEADER,
+    response=[204],
+    description="False while storage still holds files, whose deletion finishes by itself.",
+)
 
 
 class ConsentSerializer(serializers.ModelSerializer):
@@ -152,9 +167,18 @@ class OneSpeaker(Endpoint):
         Speaker.objects.filter(pk=speaker.pk).update(consent=current_consent(speaker.campaign, version))
         return Response(status=204)
 
-    @documented("withdraw_speaker", {204: None})
+    @documented("withdraw_speaker", {204: None}, parameters=[_REMAINING_TAKES, _FILES_DELETED])
     def delete(self, request: Request, speaker_id: uuid.UUID) -> Response:
         """Withdraw a speaker: their recordings are deleted, and releases that held them are revoked."""
-        speaker = find_speaker(speaker_id)
-        withdrawal.withdraw(speaker.merged_into or speaker)
-        return Response(status=204)
+        done = withdrawal.find(speaker_id)
+        if done is None:
+            # Some withdrawn speakers, such as a merged one, have only a tombstone.
+            if Tombstone.objects.filter(speaker_id=speaker_id).exists():
+                return Response(status=204)
+            speaker = find_speaker(speaker_id)
+            done = withdrawal.withdraw(speaker.merged_into or speaker)
+        headers = {
+            _REMAINING_TAKES.name: str(done.remaining.count()),
+            _FILES_DELETED.name: str(done.files_deleted).lower(),
+        }
+        return Response(status=204, headers=headers)

@@ -60,6 +60,11 @@ class Campaign(models.Model):
         return self.language == "ar" and set(self.vocabulary) == set(DIGITS)
 
     @property
+    def words_are_fixed(self) -> bool:
+        """Whether a take or a model depends on the vocabulary and language, which then cannot change."""
+        return self.pinned or self.takes.exists() or self.versions.filter(retired=False).exists()
+
+    @property
     def consent(self) -> "Consent":
         return self.consents.latest("version")
 

@@ -1,0 +1,55 @@
+"""Saving a form without undoing what someone else has saved since it was opened."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Merged:
+    values: Values
+    # The fields that both changed, each in their own way.
+    conflicts: list[str]
+
+
+def revision_of(values: Values) -> str:
+    """A digest of each value, for the form to carry."""
+    return json.dumps({name: _digest(value) for name, value in values.items()}, sort_keys=True)
+
+
+def merge(revision: str, *, sent: Values, stored: Values) -> Merged:
+    """Take each field from whoever changed it since the form was opened at `revision`."""
+    opened = _read(revision)
+    values = dict(sent)
+    conflicts = []
+    for name, current in stored.items():
+        if opened.get(name) == _digest(current):
+            continue
+        if opened.get(name) == _digest(sent[name]):
+            values[name] = current
+        elif _digest(sent[name]) != _digest(current):
+            conflicts.append(name)
+    return Merged(values, conflicts)
+
+
+def edited(revision: str, sent: Values) -> list[str]:
+    """The fields that differ from what the form was opened with."""
+    opened = _read(revision)
+    return [name for name, value in sent.items() if opened.get(name) != _digest(value)]
+
+
+def _read(revision: str) -> Values:
+    try:
+        opened = json.loads(revision)
+    except ValueError:
+        return {}
+    return opened if isinstance(opened, dict) else {}
+
+
+def _digest(value: object) -> str:
+    # Browsers send CRLF, and fields drop the spaces at their ends.
+    text = "" if value is None else str(value).replace("\r\n", "\n").strip()
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

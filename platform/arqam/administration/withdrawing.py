@@ -1,0 +1,66 @@
+"""An admin withdraws a speaker, after seeing what will be deleted and what will remain."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from arqam.accounts.access import StaffRequest, admins_only
+from arqam.accounts.receipts import Done, once
+from arqam.corpus.models import Clip, Speaker, Tombstone
+from arqam.corpus.selection import campaign_url
+from arqam.corpus.takes import copies
+from arqam.privacy import withdrawal
+from arqam.privacy.models import Withdrawal
+
+
+@admins_only
+@once
+def withdraw(request: StaffRequest, speaker_id: int) -> HttpResponse:
+    speaker = Speaker.objects.filter(pk=speaker_id).first()
+    if speaker is None:
+        return _already_withdrawn(request)
+    back = campaign_url("speakers", speaker.campaign.slug)
+    if speaker.merged_into_id:
+        messages.error(request, _("That speaker has since been merged with another. Nothing was deleted."))
+        return redirect(back)
+    if request.method != "POST":
+        return _confirmation(request, speaker)
+    takes = speaker.takes.count()
+    if request.POST.get("takes", str(takes)) != str(takes):
+        messages.error(request, _("This speaker's takes have changed since the page was opened. Nothing was deleted."))
+        return _confirmation(request, speaker)
+    return Done(back, _outcome(withdrawal.withdraw(speaker), takes))
+
+
+def _already_withdrawn(request: StaffRequest) -> HttpResponse:
+    if not Tombstone.objects.exists():
+        raise Http404
+    messages.info(request, _("That speaker has already been withdrawn. Nothing more was deleted."))
+    return redirect(campaign_url("speakers", request.GET.get("campaign")))
+
+
+def _confirmation(request: StaffRequest, speaker: Speaker) -> HttpResponse:
+    holders = Speaker.objects.filter(takes__in=copies.held_by_others(speaker))
+    context = {
+        "campaign": speaker.campaign,
+        "speaker": speaker,
+        "takes": speaker.takes.count(),
+        "clips": Clip.objects.filter(take__speaker=speaker).count(),
+        "holders": holders.annotate(held=Count("takes")).select_related("campaign").order_by("pk"),
+    }
+    return render(request, "administration/withdraw.html", context)
+
+
+def _outcome(done: Withdrawal, takes: int) -> str:
+    sentences = [_("The speaker has been withdrawn.")]
+    if done.files_deleted:
+        sentences.append(_("Takes deleted: %(count)d.") % {"count": takes})
+    else:
+        waiting = _("Takes removed: %(count)d. Nobody can hear them now, and their files are still being deleted.")
+        sentences.append(waiting % {"count": takes})
+    if remaining := done.remaining.count():
+        kept = _("Takes that remain, because another speaker sent the same recording: %(count)d.")
+        sentences.append(kept % {"count": remaining})
+    return " ".join(sentences)
