@@ -10,9 +10,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from arqam.corpus import speakers
 from arqam.corpus.models import Campaign, Clip, Speaker
 from arqam.privacy.withdrawal import withdraw
+from arqam.training import promotion
 from arqam.training.models import Outcome
 from tests import scored
 from tests.site.cast import approve
+from tests.site.pages import Page
 
 PAGE = "/models/vowels/1/"
 
@@ -100,7 +102,7 @@ def test_kept_figures_follow_a_withdrawal_and_a_merge(vowels, clips, researcher)
 
 def test_a_public_dashboard_has_no_audio_filters_or_small_groups(vowels, clips, admin):
     clips += scored.crowd(vowels, {("east", "male"): 5})
-    scored.version(vowels, clips, scored.guesser(vowels, 0.8))
+    promotion.go_live(vowels, scored.version(vowels, clips, scored.guesser(vowels, 0.8)).ref, pinned=False)
     path, outsider = "/c/vowels/dashboard/", Client()
     assert outsider.get(path).status_code == 404
     admin.post("/models/publish/?campaign=vowels", {"public": ""})
@@ -113,6 +115,45 @@ def test_a_public_dashboard_has_no_audio_filters_or_small_groups(vowels, clips, 
     for speaker in Speaker.objects.order_by("pk")[2:11]:
         withdraw(speaker)
     assert outsider.get(path).context["panels"] == []
+
+
+def test_a_public_dashboard_shows_no_model_but_the_live_one(vowels, clips):
+    Campaign.objects.update(public_dashboard=True)
+    live = scored.version(vowels, clips, lambda clip: "aa")
+    scored.version(vowels, clips, lambda clip: clip.label)
+    page = Client().get("/c/vowels/dashboard/")
+    assert "lstm-v" not in page.text and [panel.name for panel in page.context["panels"]] == ["coverage"]
+
+    promotion.go_live(vowels, live.ref, pinned=True)
+    page = Client().get("/c/vowels/dashboard/")
+    assert page.context["score"].accuracy == 1 / 3
+    assert "lstm-v1" in page.text and "lstm-v2" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("query", "speakers", "scope"),
+    [
+        ("", 8, ["Test", "All", "All", "All"]),
+        ("?dialect=north&gender=male&show=rates", 3, ["Test", "north", "Male", "All"]),
+        ("?split=validation", 1, ["Validation", "All", "All", "All"]),
+    ],
+)
+def test_the_report_is_the_dashboard_as_filtered_and_says_how(vowels, clips, researcher, query, speakers, scope):
+    clips += scored.crowd(vowels, {("south", ""): 1}, split="validation")
+    scored.version(vowels, clips, scored.guesser(vowels, 0.5))
+    page = Page(researcher, PAGE + query)
+    report = researcher.get(next(link for link in page.links if "/report/" in link))
+
+    assert report.context["score"] == page.response.context["score"]
+    assert report.context["score"].speakers == speakers
+    assert report.context["panels"][0].chart == page.response.context["panels"][0].chart
+    assert list(report.context["scope"].values()) == scope
+    assert f"Speakers: <bdi>{scope[0]}</bdi>" in report.text
+
+
+def test_a_release_whose_file_is_lost_says_so(vowels, researcher):
+    release = vowels.releases.create(format="kaldi", status="done", sha256="0" * 64)
+    assert "missing from storage" in researcher.get(f"/releases/{release.pk}/download/", follow=True).text
 
 
 def test_collect_next_puts_a_failing_dialect_first_and_names_its_word(vowels, researcher):

@@ -82,7 +82,7 @@ def test_a_sweep_from_the_site_picks_on_validation_speakers(vowels, researcher):
 
     page = researcher.get(address)
     assert page.context["picked"].run.title == "dhmm codebook=8" and "data-busy" not in page.text
-    assert vowels.snapshots.count() == 1 and not researcher.get("/models/").context["rows"]
+    assert vowels.snapshots.count() == 1 and not researcher.get("/models/?campaign=vowels").context["rows"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
 from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards.downloads import attachment
@@ -33,12 +34,14 @@ def download(request: StaffRequest, slug: str, number: int) -> HttpResponse:
 
 @admins_only
 @require_POST
+@once
 def load(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
+    back = campaign_url("models", campaign.slug)
     packed = b"".join(file.read() for file in request.FILES.getlist("bundle")[:1])
     try:
         version = sharing.adopt(campaign, packed)
-        messages.success(request, _("Loaded as %(model)s. Pin it to make it live.") % {"model": version})
     except Refused as error:
         messages.error(request, str(error))
-    return redirect(campaign_url("models", campaign.slug))
+        return redirect(back)
+    return Done(back, _("Loaded as %(model)s. Pin it to make it live.") % {"model": version})

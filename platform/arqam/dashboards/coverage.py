@@ -26,10 +26,10 @@ _TEST_SHARE = 0.15
 _WORDS_LISTED = 3
 
 
-def shown_version(campaign: Campaign) -> ModelVersion | None:
+def _judged_version(campaign: Campaign) -> ModelVersion | None:
     """The live version, or else the newest of the campaign's model."""
-    measured = promotion.listed(campaign).exclude(verdict=Verdict.LOADED)
-    return measured.filter(bundle=campaign.live_bundle).first() or measured.filter(name=campaign.model_name).first()
+    newest = promotion.listed(campaign).exclude(verdict=Verdict.LOADED).filter(name=campaign.model_name)
+    return promotion.measured_live_version(campaign) or newest.first()
 
 
 class Coverage:
@@ -37,7 +37,7 @@ class Coverage:
         self._campaign = campaign
         self._people = list(campaigns.counted_speakers(campaign.pk).values(*results.TRAITS, "split"))
         self._speakers = Counter(person["dialect"] for person in self._people)
-        approved = Clip.objects.unblocked().filter(status=ClipStatus.APPROVED, take__speaker__campaign=campaign)
+        approved = Clip.objects.unblocked().filter(status=ClipStatus.APPROVED, campaign=campaign)
         self._clips: dict[str, Counter[str]] = defaultdict(Counter)
         for dialect, label, count in (
             approved.order_by().values_list("take__speaker__dialect", "label").annotate(Count("pk"))
@@ -69,8 +69,10 @@ class Coverage:
         rows = [[trait_name(trait, value), count] for value, count in sorted(counts.items()) if count >= fewest]
         return Panel(f"speakers-{trait}", title, [Column(title), Column(_("Speakers"), Kind.NUMBER)], rows)
 
-    def collect_next(self, tested: Results | None) -> Panel:
-        campaign, rows = self._campaign, []
+    def collect_next(self, version: ModelVersion | None) -> Panel:
+        campaign = self._campaign
+        tested = results.load(version, Split.TEST).words if version else None
+        rows = []
         groups = tested.by(results.trait_of(campaign, "dialect")) if tested else {}
         in_test = Counter(person["dialect"] for person in self._people if person["split"] == Split.TEST)
         for code in {*self._speakers, *campaign.targets, *campaign.own_dialects} - {"", "other", "unsure"}:
@@ -89,6 +91,8 @@ class Coverage:
         counts = [Column(_("Speakers"), Kind.NUMBER), Column(_("More wanted"), Kind.NUMBER)]
         columns = [Column(_("Dialect")), *counts, Column(_("Test"), Kind.SCORE), Column(_("Words")), Column(_("Why"))]
         note = _("Most needed first. The words are those that a dialect has fewest clips of, or that fail most in it.")
+        if tested:
+            note += " " + _("The accuracies are those of %(model)s.") % {"model": version}
         return Panel("next", _("Collect next"), columns, [row for _rank, row in sorted(rows)], note, layout="wide")
 
     def _words_needed(self, dialect: str, tested: Results | None) -> str | None:
@@ -104,6 +108,6 @@ class Coverage:
 @researchers_only
 def coverage(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
-    held, version = Coverage(campaign), shown_version(campaign)
-    panels = [held.collect_next(results.load(version, Split.TEST).words if version else None), *held.panels()]
+    held = Coverage(campaign)
+    panels = [held.collect_next(_judged_version(campaign)), *held.panels()]
     return downloads.show(request, "dashboards/coverage.html", panels, {"campaign": campaign})

@@ -8,11 +8,13 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
 from arqam.corpus.selection import selected_campaign
 from arqam.dashboards import charts, downloads, learning
@@ -52,8 +54,10 @@ class ExperimentForm(forms.Form):
 
 
 @researchers_only
+@once
 def experiment_list(request: StaffRequest) -> HttpResponse:
-    campaign, form = selected_campaign(request), ExperimentForm(request.POST or None)
+    campaign = selected_campaign(request)
+    form = ExperimentForm(request.POST or None)
     if form.is_valid():
         given = form.cleaned_data
         try:
@@ -62,7 +66,7 @@ def experiment_list(request: StaffRequest) -> HttpResponse:
                 campaign, given["preset"], model=given["model"], grid=grid, seed=given["seed"] or 0
             )
             experiments.send(started)
-            return redirect("experiment", started.pk)
+            return Done(reverse("experiment", args=[started.pk]))
         except (Refused, RecognizerError) as error:
             form.add_error(None, str(error))
     listed = campaign.experiments.annotate(total=Count("runs"), done=Count("runs", filter=Q(runs__status="done")))

@@ -27,13 +27,17 @@ def trait_titles() -> dict[str, str]:
     return {"dialect": _("Dialect"), "gender": _("Gender"), "age_band": _("Age")}
 
 
+def no_link(**_chosen: object) -> str:
+    return ""
+
+
 @dataclass(frozen=True, eq=False)
 class Failures:
     """`link` gives the address of the clips that match its keywords. A group below `fewest` speakers is left out."""
 
     campaign: Campaign
     words: Results
-    link: Callable[..., str] = lambda **_chosen: ""
+    link: Callable[..., str] = no_link
     fewest: int = 1
 
     def panels(self, *, rates: bool = False) -> list[Panel]:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model, starter_for
 from arqam.corpus.models import Campaign
@@ -51,13 +52,13 @@ def versions(request: StaffRequest) -> HttpResponse:
     return downloads.show(request, "dashboards/versions.html", panels, context)
 
 
-def trend(campaign: Campaign, *, fewest: int = 1) -> Panel:
+def trend(campaign: Campaign) -> Panel:
     line = campaign.versions.filter(name=campaign.model_name, run__purpose=Purpose.LIVE).select_related("run")
     found = results.summaries(reversed(line.defer("run__curves")[:_VERSIONS_IN_TREND]))
     rows: list[list[Any]] = [
         [str(version), version.run.notes.get("speakers"), version.run.notes.get("clips"), scores["test"]]
         for version, scores in found.items()
-        if scores["test"].speakers >= fewest
+        if scores["test"].speakers
     ]
     counts = [Column(_("Training speakers"), Kind.NUMBER), Column(_("Training clips"), Kind.NUMBER)]
     drawn = charts.series(_("Test"), [(f"{name} ({clips})", score) for name, _speakers, clips, score in rows])
@@ -74,23 +75,30 @@ def trend(campaign: Campaign, *, fewest: int = 1) -> Panel:
 
 @admins_only
 @require_POST
+@once
 def train(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
+    back = campaign_url("models", campaign.slug)
     try:
-        runs.request_run(campaign, request.POST.get("model") or campaign.model_name)
+        run = runs.request_run(campaign, request.POST.get("model") or campaign.model_name)
     except RecognizerError as error:
         messages.error(request, str(error))
-    return redirect(campaign_url("models", campaign.slug))
+        return redirect(back)
+    return Done(back, _("A run of %(model)s is under way.") % {"model": run.model_name})
 
 
 @researchers_only
 @require_POST
+@once
 def repeat(request: StaffRequest, slug: str, number: int) -> HttpResponse:
+    version = find(slug, number)
+    back = campaign_url("models", slug)
     try:
-        leases.send(runs.open_repeat(find(slug, number)))
+        leases.send(runs.open_repeat(version))
     except Refused as error:
         messages.error(request, str(error))
-    return redirect(campaign_url("models", slug))
+        return redirect(back)
+    return Done(back, _("A repeat of %(model)s is under way.") % {"model": version})
 
 
 @researchers_only
@@ -109,10 +117,10 @@ def pin(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
     try:
         if model_id := request.POST.get("model"):
-            promotion.pin(campaign, model_id)
-            messages.success(request, _("%(model)s is live, and stays so until you unpin it.") % {"model": model_id})
-        else:
-            promotion.unpin(campaign)
+            pinned = promotion.pin(campaign, model_id)
+            messages.success(request, _("%(model)s is live, and stays so until you unpin it.") % {"model": pinned.id})
+        elif live := promotion.unpin(campaign, request.POST.get("unpin", "")):
+            messages.success(request, _("Nothing is pinned now, and %(model)s is live.") % {"model": live.id})
     except Refused as error:
         messages.error(request, str(error))
     except RecognizerError as error:

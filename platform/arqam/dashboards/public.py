@@ -8,11 +8,10 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.models import Campaign, Split
 from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards import downloads, reliability
-from arqam.dashboards.coverage import Coverage, shown_version
+from arqam.dashboards.coverage import Coverage
 from arqam.dashboards.failures import Failures
-from arqam.dashboards.history import trend
 from arqam.dashboards.panels import Panel
-from arqam.training import results
+from arqam.training import promotion, results
 
 FEWEST_SPEAKERS = 5
 
@@ -21,12 +20,13 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, slug=slug, public_dashboard=True)
     context: dict[str, object] = {"campaign": campaign, "fewest": FEWEST_SPEAKERS}
     panels: list[Panel] = []
-    if version := shown_version(campaign):
+    if version := promotion.measured_live_version(campaign):
+        context["version"] = version
         found = results.load(version, Split.TEST)
         if (score := found.words.score()).speakers >= FEWEST_SPEAKERS:
-            context |= {"version": version, "score": score}
+            context["score"] = score
             panels += [*Failures(campaign, found.words, fewest=FEWEST_SPEAKERS).panels(), reliability.noise(found)]
-    panels += [trend(campaign, fewest=FEWEST_SPEAKERS), Coverage(campaign).panels(fewest=FEWEST_SPEAKERS)[0]]
+    panels.append(Coverage(campaign).panels(fewest=FEWEST_SPEAKERS)[0])
     return downloads.show(request, "dashboards/public.html", panels, context)
 
 

@@ -6,6 +6,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
 from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards.downloads import attachment
@@ -15,11 +16,13 @@ from arqam.releases.models import Format, Release
 
 
 @researchers_only
+@once
 def release_list(request: StaffRequest) -> HttpResponse:
-    campaign, form = selected_campaign(request), request.POST
+    campaign = selected_campaign(request)
+    form = request.POST
     if form.get("format") in Format.values:
         building.request(campaign, form["format"], denoised="denoised" in form, mfcc="mfcc" in form)
-        return redirect(campaign_url("releases", campaign.slug))
+        return Done(campaign_url("releases", campaign.slug))
     page = Paginator(campaign.releases.all(), 15).get_page(request.GET.get("page"))
     context = {
         "campaign": campaign,

@@ -5,6 +5,7 @@ import io
 import re
 import tempfile
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 
 from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus.models import Split
 from arqam.dashboards import downloads, learning, reliability
-from arqam.dashboards.failures import Failures, trait_name, trait_titles
+from arqam.dashboards.failures import Failures, no_link, trait_name, trait_titles
 from arqam.dashboards.panels import Panel
 from arqam.training import monitoring, results, sharing
-from arqam.training.models import ModelVersion
+from arqam.training.models import HELD_OUT, ModelVersion
 from arqam.training.verdicts import explain_verdict
 
 _SCRIPTS = ("vendor/chart.js/chart.umd.min.js", "vendor/chartjs-chart-matrix/chartjs-chart-matrix.min.js")
@@ -45,17 +47,27 @@ def chosen_traits(request: HttpRequest) -> dict[str, str]:
 
 @researchers_only
 def dashboard(request: StaffRequest, slug: str, number: int) -> HttpResponse:
-    version, traits = find(slug, number), chosen_traits(request)
-    clips, split = reverse("outcomes", args=[slug, number]), chosen_split(request, version)
+    version = find(slug, number)
+    clips = reverse("outcomes", args=[slug, number])
+    filters = {"split": chosen_split(request, version), **chosen_traits(request)}
 
     def link(**chosen: Any) -> str:
-        return f"{clips}?{urlencode({'split': split, **traits, **chosen})}"
+        return f"{clips}?{urlencode(filters | chosen)}"
 
-    found = results.load(version, split, **traits)
-    failures = Failures(version.campaign, found.words, link).panels(rates=request.GET.get("show") == "rates")
-    context = _heading(version, split, found) | {"filters": _filters(version, traits)}
+    panels, context = _contents(request, version, link)
+    context["filters"] = _filters(version, chosen_traits(request))
     context["may_download"] = request.user.is_admin or not sharing.holds_voices(version.name)
-    return downloads.show(request, "dashboards/version.html", [*failures, *_other_panels(version, found)], context)
+    return downloads.show(request, "dashboards/version.html", panels, context)
+
+
+def _contents(
+    request: HttpRequest, version: ModelVersion, link: Callable[..., str] = no_link
+) -> tuple[list[Panel | None], dict[str, Any]]:
+    """The panels and the heading under the request's filters, for the dashboard and its report alike."""
+    split = chosen_split(request, version)
+    found = results.load(version, split, **chosen_traits(request))
+    failures = Failures(version.campaign, found.words, link).panels(rates=request.GET.get("show") == "rates")
+    return [*failures, *_other_panels(version, found)], _heading(version, split, found)
 
 
 def _heading(version: ModelVersion, split: str, found: results.Results) -> dict[str, Any]:
@@ -77,7 +89,7 @@ def _other_panels(version: ModelVersion, found: results.Results) -> list[Panel |
 
 
 def _filters(version: ModelVersion, traits: dict[str, str]) -> list[dict[str, Any]]:
-    speakers = version.campaign.speakers.exclude(split="")
+    speakers = version.campaign.speakers.counted()
     return [
         {
             "name": trait,
@@ -89,19 +101,27 @@ def _filters(version: ModelVersion, traits: dict[str, str]) -> list[dict[str, An
     ]
 
 
+def _scope(split: str, traits: dict[str, str]) -> dict[str, str]:
+    """The split and each filter, by their titles."""
+    scope = {_("Speakers"): _("Held-out speakers") if split == HELD_OUT else str(Split(split).label)}
+    for trait, title in trait_titles().items():
+        scope[title] = trait_name(trait, traits[trait]) if trait in traits else _("All")
+    return scope
+
+
 @researchers_only
 def report(request: StaffRequest, slug: str, number: int) -> HttpResponse:
     """One file that needs no server. It holds no audio."""
-    version, static = find(slug, number), settings.ASSET_DIR / "static"
-    split = results.reported_split(version)
-    found = results.load(version, split)
-    panels = [*Failures(version.campaign, found.words).panels(), *_other_panels(version, found)]
+    version = find(slug, number)
+    static = settings.ASSET_DIR / "static"
+    panels, context = _contents(request, version)
 
     def embedded(font: re.Match[str]) -> str:
         return f'url("data:font/woff2;base64,{base64.b64encode((static / font[1]).read_bytes()).decode()}")'
 
     styles = "".join((static / "css" / name).read_text() for name in ("site.css", "staff.css", "panels.css"))
-    context = _heading(version, split, found) | {
+    context |= {
+        "scope": _scope(context["split"], chosen_traits(request)),
         "panels": [panel for panel in panels if panel and panel.rows],
         "styles": re.sub(r'url\("\.\./([^"]+)"\)', embedded, styles),
         "libraries": "\n".join((static / name).read_text() for name in _SCRIPTS),

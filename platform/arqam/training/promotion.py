@@ -139,6 +139,11 @@ def listed(campaign: Campaign) -> QuerySet[ModelVersion]:
     return campaign.versions.exclude(run__purpose=Purpose.TRIAL)
 
 
+def measured_live_version(campaign: Campaign) -> ModelVersion | None:
+    """None while a starter or a loaded model is live, since neither is scored here."""
+    return campaign.versions.exclude(verdict=Verdict.LOADED).filter(bundle=campaign.live_bundle).first()
+
+
 def find_version(campaign: Campaign, wanted: str) -> ModelVersion:
     """By its id or number, or the newest of a model's name."""
     wanted = wanted.strip().lower()

@@ -1,5 +1,6 @@
 """What a version heard, as arrays to slice and score."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from arqam.corpus.models import Campaign, Split
+from arqam.corpus.models import Campaign, Split, Take
 from arqam.training.models import HELD_OUT, ModelVersion, Outcome, SnapshotClip
 from recognizer import uncertainty
 from recognizer.audio import Floats, Ints, Mask
@@ -84,9 +85,10 @@ def reported_split(version: ModelVersion) -> str:
 
 
 def counted(version: ModelVersion, split: str, **traits: str) -> QuerySet[Outcome]:
-    """A speaker who has since been merged into another split no longer counts in this one."""
+    """The outcomes that figures count: none that is blocked, or whose speaker was since merged into another split."""
     wanted = traits if split == HELD_OUT else {**traits, "split": split}
     found = version.outcomes.filter(split=split, **{f"{_SPEAKER}__{name}": x for name, x in wanted.items() if x})
+    found = found.exclude(clip__take__in=Take.objects.blocked())
     if split != HELD_OUT:
         return found
     merged = SnapshotClip.objects.filter(snapshot=version.run.snapshot, take__speaker__aliases__isnull=False)
@@ -116,7 +118,7 @@ def summaries(versions: Iterable[ModelVersion]) -> dict[ModelVersion, dict[str, 
     """For one campaign's versions: "validation", "test" (or the speakers held out), and the sample of it that
     was heard in noise, by level and "clean".
 
-    They are kept with the version, and worked out again once a speaker has withdrawn or been merged.
+    They are kept with the version, and worked out again once a speaker has withdrawn, or been merged or blocked.
     """
     found, changes = {}, None
     for version in versions:
@@ -128,8 +130,12 @@ def summaries(versions: Iterable[ModelVersion]) -> dict[ModelVersion, dict[str, 
     return found
 
 
-def _speaker_changes(campaign: Campaign) -> list[int]:
-    return [campaign.tombstones.count(), campaign.speakers.exclude(merged_into=None).count()]
+def _speaker_changes(campaign: Campaign) -> list[object]:
+    changes: list[object] = [campaign.tombstones.count(), campaign.speakers.exclude(merged_into=None).count()]
+    blocked = Take.objects.blocked().filter(campaign=campaign).order_by("speaker", "source")
+    if pairs := list(blocked.values_list("speaker", "source").distinct()):
+        changes.append(hashlib.sha256(repr(pairs).encode()).hexdigest())
+    return changes
 
 
 def _scores(version: ModelVersion) -> dict[str, Any]:
