@@ -17,7 +17,8 @@ from recognizer.front_ends import MEL_SCALES, FrontEnd, Levelling, build_front_e
 from recognizer.tagger import Tagger
 from recognizer.tags import FIRST_WORD, POSITIONS
 from recognizer.training.examples import Example, Voices
-from recognizer.training.network import build_network, export_onnx, tagging_loss
+from recognizer.training.export import export_onnx
+from recognizer.training.network import build_network, tagging_loss
 from recognizer.training.progress import Check, Monitor
 from recognizer.training.strings import BATCH_SHAPES, StringMaker
 from recognizer.training.surroundings import Noises

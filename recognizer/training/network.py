@@ -1,8 +1,5 @@
 """The tagger's layers. Nothing here depends on the Keras backend."""
 
-import tempfile
-import warnings
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -46,15 +43,6 @@ def tagging_loss(targets: Any, logits: Any) -> Any:
     tags = targets[..., :-POSITIONS] * ops.log_softmax(logits[..., :-POSITIONS])
     positions = targets[..., -POSITIONS:] * ops.log_softmax(logits[..., -POSITIONS:])
     return -ops.sum(tags, axis=-1) - 0.3 * ops.sum(positions, axis=-1)
-
-
-def export_onnx(network: keras.Model) -> bytes:
-    network(np.zeros([1, *(size or 4 for size in network.input_shape[1:])], np.float32))
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore", FutureWarning)
-        path = Path(folder) / "model.onnx"
-        network.export(str(path), format="onnx", verbose=False)
-        return path.read_bytes()
 
 
 def device() -> str:

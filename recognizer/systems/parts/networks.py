@@ -28,7 +28,8 @@ def fit_network(
     """Returns ONNX. A `batch_size` of 0 is the whole set. `keep_best` returns the weights of the best validation."""
     import keras
 
-    from recognizer.training.network import device, export_onnx
+    from recognizer.training.export import export_onnx
+    from recognizer.training.network import device
 
     keras.utils.set_random_seed(lesson.seed)
     lesson.monitor.note(device=device())
