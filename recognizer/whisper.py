@@ -15,6 +15,7 @@ from recognizer.errors import ModelUnavailable
 from recognizer.runtime import Session, open_session
 
 REPOSITORY = "openai/whisper-tiny"
+REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 WEIGHTS = "model.safetensors"
 # A tagger is only right on the very encoder it was trained on.
 WEIGHTS_SHA256 = "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"
@@ -69,7 +70,7 @@ def find_weights() -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(REPOSITORY, WEIGHTS))
+        return Path(hf_hub_download(REPOSITORY, WEIGHTS, revision=REVISION))
     except Exception as error:  # The hub client passes on many unrelated errors from its HTTP stack.
         raise ModelUnavailable(
             f"whisper-lstm needs {REPOSITORY}, and the Hugging Face hub could not be reached "
