@@ -7,6 +7,7 @@ from recognizer.settings import number
 from recognizer.system import Learned, Lesson, Scorer
 from recognizer.systems.parts.cepstra import scaling, standardised
 from recognizer.systems.parts.hachkar import HachkarSystem
+from recognizer.systems.parts.warping import Templates
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,12 @@ class Dtw(HachkarSystem):
         return Learned([scale, standardised(frames, scale).astype(np.float16), np.stack([lengths, train.labels[kept]])])
 
     def scorer(self, learned: Learned) -> Scorer:
-        from dtaidistance import dtw_ndim
-
         scale, frames, (lengths, words) = learned.arrays
-        templates = np.split(frames.astype(np.float64), np.cumsum(lengths)[:-1])
+        templates = Templates(np.split(frames, np.cumsum(lengths)[:-1]))
 
         def score(features: Floats) -> Floats:
-            spoken = np.ascontiguousarray(standardised(features, scale), np.float64)
-            costs = [dtw_ndim.distance_fast(spoken, one, window=self.band, inner_dist="euclidean") for one in templates]
+            spoken = standardised(features, scale)
+            costs = templates.costs(spoken, band=self.band)
             nearest = np.full(words.max() + 1, np.inf)
             np.minimum.at(nearest, words, costs / (lengths + len(spoken)))
             return -nearest
