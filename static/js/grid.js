@@ -15,4 +15,8 @@ document.getElementById("select-all")?.addEventListener("click", () => {
   const checked = !boxes.every((box) => box.checked);
   for (const box of boxes) box.checked = checked;
 });
+document.addEventListener("click", (event) => {
+  // The second click of a double click would send the form again.
+  if (event.detail > 1 && event.target.closest("form[method=post] button:not([type=button])")) event.preventDefault();
+});
 if (document.querySelector("[data-at-once]")) playFrom(0);

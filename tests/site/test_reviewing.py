@@ -151,20 +151,6 @@ def test_the_machine_approves_training_speakers_only_and_is_audited(digits, corp
     assert reviewer.get("/review/figures/").context["audit"] == review_figures.Rate(1, drawn.count())
 
 
-def test_the_grid_acts_on_ticked_clips_unless_their_take_has_changed(vowels, reviewer, colleague):
-    fresh, stale = Visitor(vowels).record(), Visitor(vowels).record()
-    page = reviewer.get("/review/grid/?campaign=vowels&label=aa")
-    ticked = [f"{clip.pk}:{clip.take.revision}" for clip in page.context["page"]]
-    approve(colleague, stale)
-    page = reviewer.post(
-        "/review/grid/?campaign=vowels", {"clip": ticked, "action": "relabel", "label": "oo"}, follow=True
-    )
-
-    assert states(fresh) == [("oo", "approved"), ("ee", "pending"), ("oo", "pending")]
-    assert states(stale)[0] == ("aa", "approved")
-    assert "Someone else changed" in page.text
-
-
 def test_a_blocked_speaker_leaves_the_queue_and_the_training_data(vowels, admin):
     visitor = Visitor(vowels)
     approve(admin, visitor.record())

@@ -10,6 +10,7 @@ from arqam.accounts.keys import reviewer_for
 from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, Paging, documented, find, page_of
 from arqam.corpus import playback, reviewing
+from arqam.corpus.errors import Refused
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Split
 from recognizer.audio import Span
 
@@ -96,7 +97,14 @@ class ClipReview(Endpoint):
         label, reason = given.get("label", clip.label), given["reason"] if given["action"] == "reject" else ""
         if not label and not reason:
             raise serializers.ValidationError({"label": "A stray sound needs a label to be approved."})
-        span = Span(given.get("start", clip.start), given.get("end", clip.end))
-        decision, revision = reviewing.Decision(clip.pk, label, span, reason), given.get("revision", clip.take.revision)
-        reviewing.save_review(clip.take_id, reviewer_for(self.key), revision, [decision])
+        reviewer = reviewer_for(self.key)
+        if given.keys() & {"start", "end", "revision"}:
+            span = Span(given.get("start", clip.start), given.get("end", clip.end))
+            revision = given.get("revision", clip.take.revision)
+            reviewing.save_review(clip.take_id, reviewer, revision, [reviewing.Decision(clip.pk, label, span, reason)])
+        else:
+            stamps = {clip.pk: reviewing.stamp(clip)}
+            results = reviewing.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
+            if results[clip.pk] != reviewing.Result.DONE:
+                raise Refused("Someone else changed this clip first, so your decision was not saved.", "conflict")
         return Response(describe_clip(find(_CLIPS, clip_id, "clip")))

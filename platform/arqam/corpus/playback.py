@@ -20,7 +20,10 @@ def play_take(request: HttpRequest, take: Take) -> HttpResponse:
 
 
 def play_clip(request: HttpRequest, clip: Clip) -> HttpResponse:
-    return _ranged(request, to_wav(files.read_span(clip.take_id, clip.span, _kind(request))))
+    try:
+        return _ranged(request, to_wav(files.read_span(clip.take_id, clip.span, _kind(request))))
+    except FileNotFoundError:
+        raise Http404 from None
 
 
 def _ranged(request: HttpRequest, wav: bytes) -> HttpResponse:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from django.db.models import Count, F, Q
 
-from arqam.corpus.models import Campaign, ClipStatus, Review, Vote
+from arqam.corpus.models import Campaign, ClipStatus, Review, Take, Vote
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,15 @@ class Rate:
 
 def audit_errors(campaign: Campaign) -> Rate:
     """Of the audited clips that have been decided, those where a person overruled the machine."""
-    decided = campaign.clips.exclude(audited_label="").filter(status__in=(ClipStatus.APPROVED, ClipStatus.REJECTED))
+    audited = campaign.clips.unblocked().exclude(audited_label="")
+    decided = audited.filter(status__in=(ClipStatus.APPROVED, ClipStatus.REJECTED))
     upheld = Q(status=ClipStatus.APPROVED, label=F("audited_label"))
     return Rate(**decided.aggregate(count=Count("pk", filter=~upheld), total=Count("pk")))
 
 
 def agreement(campaign: Campaign) -> dict[tuple[str, str], Rate]:
     """For each pair of reviewers, over the clips that both voted on. A reviewer's latest vote counts."""
-    reviews = Review.objects.filter(take__campaign=campaign, undone_at=None)
+    reviews = Review.objects.filter(take__campaign=campaign, undone_at=None).exclude(take__in=Take.objects.blocked())
     shared = reviews.values("take").annotate(voters=Count("reviewer", distinct=True)).filter(voters__gt=1)
     rows = Vote.objects.filter(review__in=reviews.filter(take__in=shared.values("take"))).order_by("clip_id", "pk")
     agreed: Counter[tuple[str, str]] = Counter()

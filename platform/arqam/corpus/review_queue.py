@@ -12,6 +12,7 @@ from django.utils import timezone
 from arqam.accounts.models import User
 from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Split, Take, Vote
+from arqam.corpus.review import votes
 from recognizer.flags import Flag
 
 # Bits of a take's priority, so that each outranks all below it.
@@ -67,15 +68,18 @@ def narrowed(rows: Any, filters: Filters, *, via: str = "") -> QuerySet[Any]:
     return rows.unblocked().filter(**{lookup: value for lookup, value in wanted.items() if value})
 
 
-def voted_on_by(reviewer: User) -> Exists:
-    """A filter for clips."""
-    standing = Vote.objects.filter(review__undone_at=None, set_aside=False)
-    return Exists(standing.filter(clip=OuterRef("pk"), review__reviewer=reviewer))
+def open_to(reviewer: User, campaign: Campaign) -> Q:
+    """A filter for the pending clips that this reviewer's vote could help to decide."""
+    pending = Q(status=ClipStatus.PENDING)
+    if votes.needed(campaign) == 1:
+        return pending
+    voted = Vote.objects.standing().filter(clip=OuterRef("pk"), review__reviewer=reviewer)
+    return pending & ~Exists(voted)
 
 
 def waiting_for(reviewer: User, filters: Filters) -> QuerySet[Take]:
-    """Takes with a pending clip that this reviewer has not voted on."""
-    open_clips = Clip.objects.filter(~voted_on_by(reviewer), take=OuterRef("pk"), status=ClipStatus.PENDING)
+    """Takes with a clip that is open to this reviewer, the most urgent first."""
+    open_clips = Clip.objects.filter(open_to(reviewer, filters.campaign), take=OuterRef("pk"))
     if filters.label:
         open_clips = open_clips.filter(label=filters.label)
     # Written as arithmetic so that SQLite walks the queue's index and not the campaign's.

@@ -8,17 +8,28 @@ from django.db.models import Case, F, When
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus import playback, reviewing
 from arqam.corpus.models import Clip
+from arqam.corpus.reviewing import Result
 from arqam.dashboards.version import chosen_split, chosen_traits, find
 from arqam.training import results
 from arqam.training.models import Outcome
 
 PER_PAGE = 24
+
+_SENT_BACK = {
+    Result.DONE: (messages.SUCCESS, _("The clip is back in the review queue.")),
+    Result.ALREADY_PENDING: (messages.INFO, _("The clip is already in the review queue.")),
+    Result.CHANGED: (messages.WARNING, _("The clip was not sent: a reviewer has since relabelled it.")),
+    Result.REJECTED: (messages.WARNING, _("The clip was not sent: a reviewer has already rejected it.")),
+    Result.REPLACED: (messages.WARNING, _("The clip was not sent: another has replaced it.")),
+    Result.BLOCKED: (messages.WARNING, _("The clip was not sent: its speaker or source is blocked.")),
+    Result.GONE: (messages.WARNING, _("The clip was not sent: it has been deleted.")),
+}
 
 
 @researchers_only
@@ -52,7 +63,7 @@ def audio(request: StaffRequest, clip_id: int) -> HttpResponse:
 @researchers_only
 @require_POST
 def send_back(request: StaffRequest, clip_id: int) -> HttpResponse:
-    reviewing.send_back(_scored_clip(clip_id), request.user)
-    messages.success(request, _("The clip is back in the review queue."))
+    result = reviewing.send_back(_scored_clip(clip_id), request.user, label=request.POST.get("label"))
+    messages.add_message(request, *_SENT_BACK[result])
     back = request.POST.get("next", "")
     return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "models")

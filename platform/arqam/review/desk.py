@@ -24,6 +24,8 @@ from arqam.jobs.models import JobStatus
 from arqam.review.filters import FilterForm
 from recognizer.audio import Span
 
+_STATUSES = {"conflict": 409, "unknown_take": 404}
+
 
 class SentClip(serializers.Serializer):
     id = serializers.IntegerField(allow_null=True, min_value=1)
@@ -41,22 +43,22 @@ class SentReview(serializers.Serializer):
 
 @reviewers_only
 def desk(request: StaffRequest) -> HttpResponse:
-    if request.GET.get("take") and "campaign" not in request.GET:
-        return _redirect_to_own_campaign(request)
+    if request.GET.get("take"):
+        asked = _asked_take(request)
+        if request.GET.get("campaign") != asked.campaign.slug:
+            return redirect(reverse("desk", query={"take": str(asked.pk), "campaign": asked.campaign.slug}))
     form = FilterForm(request)
     waiting = review_queue.waiting_for(request.user, form.filters()).count()
     context = {"campaign": form.campaign, "form": form, "waiting": waiting, "reasons": RejectReason.choices}
-    # The campaign is spelled out, so that choosing another in a second tab does not change this one's queue.
     filters = urlencode({**request.GET.dict(), "campaign": form.campaign.slug})
     return render(request, "review/desk.html", {**context, "filters": filters})
 
 
-def _redirect_to_own_campaign(request: StaffRequest) -> HttpResponse:
+def _asked_take(request: StaffRequest) -> Take:
     try:
-        asked = get_object_or_404(Take, pk=uuid.UUID(request.GET["take"]))
+        return get_object_or_404(Take, pk=uuid.UUID(request.GET["take"]), status=JobStatus.DONE)
     except ValueError:
         raise Http404 from None
-    return redirect(reverse("desk", query={"take": str(asked.pk), "campaign": asked.campaign.slug}))
 
 
 @reviewers_only
@@ -66,13 +68,17 @@ def next_take(request: StaffRequest) -> HttpResponse:
     for text in request.POST.getlist("skip"):
         with contextlib.suppress(ValueError):
             skipping.append(uuid.UUID(text))
-    take = review_queue.hold_next(request.user, FilterForm(request).filters(), skipping=skipping)
-    return JsonResponse({"take": take and _describe(take)})
+    filters = FilterForm(request).filters()
+    take = review_queue.hold_next(request.user, filters, skipping=skipping)
+    waiting = review_queue.waiting_for(request.user, filters).count()
+    return JsonResponse({"take": take and _describe(take), "waiting": waiting})
 
 
 @reviewers_only
 def take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
-    found = get_object_or_404(Take, pk=take_id, status=JobStatus.DONE)
+    found = Take.objects.filter(pk=take_id, status=JobStatus.DONE).first()
+    if found is None:
+        return _refusal(reviewing.deleted_take())
     if request.method != "POST":
         return JsonResponse({"take": _describe(found)})
     try:
@@ -93,12 +99,14 @@ def take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
 @reviewers_only
 @require_POST
 def undo(request: StaffRequest, review_id: int) -> HttpResponse:
-    review = get_object_or_404(Review, pk=review_id, reviewer=request.user, undone_at=None)
+    review = Review.objects.filter(pk=review_id, reviewer=request.user).first()
+    if review is None:
+        return _refusal(reviewing.deleted_take())
     try:
         reviewing.undo(review)
     except Refused as error:
         return _refusal(error)
-    return JsonResponse({"take": _describe(Take.objects.get(pk=review.take_id))})
+    return JsonResponse({"take": _describe(get_object_or_404(Take, pk=review.take_id))})
 
 
 @reviewers_only
@@ -112,7 +120,7 @@ def clip_audio(request: StaffRequest, clip_id: int) -> HttpResponse:
 
 
 def _refusal(error: Refused) -> HttpResponse:
-    return JsonResponse({"error": str(error), "code": error.code}, status=409 if error.code == "conflict" else 400)
+    return JsonResponse({"error": str(error), "code": error.code}, status=_STATUSES.get(error.code, 400))
 
 
 def _describe(take: Take) -> dict[str, Any]:

@@ -1,79 +1,106 @@
 """Many clips at once: one word's, or those whose labels look most suspect."""
 
-from collections import defaultdict
+import re
+from collections import Counter
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, reviewers_only
 from arqam.corpus import review_queue, reviewing
 from arqam.corpus.errors import Refused
-from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason
+from arqam.corpus.models import Campaign, ClipStatus, RejectReason
+from arqam.corpus.reviewing import Result
 from arqam.corpus.selection import selected_campaign
-from arqam.jobs.celery import app
+from arqam.jobs.celery import publish
 from arqam.review.filters import FilterForm
 
 _PER_PAGE = 48
+_SUSPECT = "suspect"
+_VIEWS = {
+    ClipStatus.PENDING.value: ClipStatus.PENDING.label,
+    ClipStatus.APPROVED.value: ClipStatus.APPROVED.label,
+    ClipStatus.REJECTED.value: ClipStatus.REJECTED.label,
+    _SUSPECT: _("Suspect labels"),
+}
+# A ticked box holds a clip's id, and the stamp of what the page showed of it.
+_TICKED = re.compile(r"([0-9]{1,18}):(\w+)")
+_REPORTS = {
+    Result.DONE: (messages.SUCCESS, _("Clips saved: %(count)d.")),
+    Result.UNLABELLED: (messages.WARNING, _("Clips not approved, as they have no word: %(count)d. Relabel them.")),
+    Result.CHANGED: (messages.ERROR, _("Clips not saved, as they had changed since the page showed them: %(count)d.")),
+    Result.REPLACED: (messages.ERROR, _("Clips not saved, as others have replaced them: %(count)d.")),
+    Result.GONE: (messages.ERROR, _("Clips not saved, as they have been deleted: %(count)d.")),
+}
 
 
 @reviewers_only
 def grid(request: StaffRequest) -> HttpResponse:
     form = FilterForm(request)
     if request.method == "POST":
-        _decide(request, form.campaign)
+        try:
+            _decide(request, form.campaign)
+        except Refused as error:
+            messages.error(request, str(error))
         return redirect(request.get_full_path())
-    filters, showing = form.filters(), request.GET.get("show", ClipStatus.PENDING)
+    filters = form.filters()
+    showing = request.GET.get("show", "")
+    if showing not in _VIEWS:
+        showing = ClipStatus.PENDING
     clips = review_queue.narrowed(form.campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
-    clips = clips.filter(label=filters.label) if filters.label else clips
-    if showing == "suspect":
+    if filters.label:
+        clips = clips.filter(label=filters.label)
+    if showing == _SUSPECT:
         clips = clips.filter(status=ClipStatus.APPROVED, suspicion__isnull=False).order_by("-suspicion", "pk")
+    elif showing == ClipStatus.PENDING:
+        clips = clips.filter(review_queue.open_to(request.user, form.campaign)).order_by("label", "pk")
     else:
-        showing = showing if showing in ClipStatus.values else ClipStatus.PENDING
         clips = clips.filter(status=showing).order_by("label", "pk")
-    if showing == ClipStatus.PENDING:
-        clips = clips.exclude(review_queue.voted_on_by(request.user))
+    page = Paginator(clips, _PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "campaign": form.campaign,
         "form": form,
         "showing": showing,
-        "views": [*ClipStatus.choices[:3], ("suspect", _("Suspect labels"))],
-        "page": Paginator(clips, _PER_PAGE).get_page(request.GET.get("page")),
+        "views": _VIEWS.items(),
+        "page": page,
+        "tiles": [(clip, reviewing.stamp(clip)) for clip in page],
         "reasons": RejectReason.choices,
     }
     return render(request, "review/grid.html", context)
 
 
 def _decide(request: StaffRequest, campaign: Campaign) -> None:
-    """Each ticked box holds a clip's id and the revision of its take that the reviewer saw."""
-    pairs = [value.partition(":")[::2] for value in request.POST.getlist("clip")]
-    seen = {
-        int(pk): int(revision) for pk, revision in pairs if all(n.isdecimal() and len(n) < 10 for n in (pk, revision))
-    }
-    action, by_take = request.POST.get("action"), defaultdict(list)
-    for clip in Clip.objects.filter(campaign=campaign, pk__in=seen):
-        label = request.POST.get("label", "") if action == "relabel" else clip.label
-        reason = request.POST.get("reason") or RejectReason.UNCLEAR if action == "reject" else ""
-        by_take[clip.take_id, seen[clip.pk]].append(reviewing.Decision(clip.pk, label, clip.span, reason))
-    saved, refusals = 0, set()
-    for (take_id, revision), decisions in by_take.items():
-        try:
-            reviewing.save_review(take_id, request.user, revision, decisions)
-            saved += len(decisions)
-        except Refused as error:
-            refusals.add(str(error))
-    messages.success(request, _("Clips saved: %(count)d.") % {"count": saved})
-    for refusal in refusals:
-        messages.error(request, refusal)
+    ticked = [_TICKED.fullmatch(value) for value in request.POST.getlist("clip")]
+    stamps = {int(box[1]): box[2] for box in ticked if box}
+    if not stamps:
+        raise Refused(str(_("No clip was selected, so nothing was saved.")))
+    match request.POST.get("action"):
+        case "approve":
+            results = reviewing.decide_clips(campaign, request.user, stamps)
+        case "relabel":
+            results = reviewing.decide_clips(campaign, request.user, stamps, label=request.POST.get("label", ""))
+        case "reject":
+            reason = request.POST.get("reason") or RejectReason.UNCLEAR
+            results = reviewing.decide_clips(campaign, request.user, stamps, reason=reason)
+        case _:
+            raise Refused(str(_("The page is out of date. Reload it and try again.")))
+    counts = Counter(results.values())
+    for result, (level, report) in _REPORTS.items():
+        if counts[result]:
+            messages.add_message(request, level, report % {"count": counts[result]})
 
 
 @reviewers_only
 @require_POST
 def rank_suspects(request: StaffRequest) -> HttpResponse:
-    app.send_task("arqam.rank_suspects", [selected_campaign(request).pk], queue="training")
-    messages.success(request, _("The labels are being checked. Reload this page in a minute."))
-    return redirect(f"{reverse('grid')}?show=suspect")
+    campaign = selected_campaign(request)
+    if publish("arqam.rank_suspects", campaign.pk, queue="training"):
+        messages.success(request, _("The labels are being checked. Reload this page in a minute."))
+    else:
+        messages.error(request, _("The check did not start: the workers cannot be reached. Try again shortly."))
+    return redirect(reverse("grid", query={**request.GET.dict(), "campaign": campaign.slug, "show": _SUSPECT}))

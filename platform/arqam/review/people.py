@@ -2,17 +2,20 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Count, F, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, reviewers_only
-from arqam.corpus import review_figures, speakers
+from arqam.corpus import campaigns, review_figures, speakers
 from arqam.corpus.errors import Refused
-from arqam.corpus.models import Clip, ClipStatus, Review, Speaker
+from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, Review, Speaker
 from arqam.corpus.selection import selected_campaign
+from arqam.review.remaining import left_by_withdrawals
 
 
 @reviewers_only
@@ -22,7 +25,7 @@ def speaker_list(request: StaffRequest) -> HttpResponse:
     if search:
         listed = listed.filter(Q(name__icontains=search) | Q(public_id__istartswith=search))
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    clips = Clip.objects.filter(take__speaker__in=list(page)).values(speaker=F("take__speaker")).order_by()
+    clips = Clip.objects.unblocked().filter(take__speaker__in=list(page)).values(speaker=F("take__speaker")).order_by()
     tallies = {status: Count("pk", filter=Q(status=status)) for status in ClipStatus.values}
     counts = {row["speaker"]: row for row in clips.annotate(takes=Count("take", distinct=True), **tallies)}
     copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
@@ -32,6 +35,7 @@ def speaker_list(request: StaffRequest) -> HttpResponse:
         "page": page,
         "rows": [(speaker, counts.get(speaker.pk, {})) for speaker in page],
         "duplicates": copies.select_related("speaker", "duplicate_of__speaker").order_by("-created_at")[:50],
+        "remaining": left_by_withdrawals(campaign) if request.user.is_admin else [],
     }
     return render(request, "review/speakers.html", context)
 
@@ -42,21 +46,71 @@ def merge(request: StaffRequest) -> HttpResponse:
     ids = [pk for pk in request.POST.getlist("speaker") if pk.isdecimal() and len(pk) < 19]
     chosen = list(Speaker.objects.filter(pk__in=ids).order_by("pk"))
     try:
-        if len(chosen) != 2:
-            raise Refused(_("Choose two different speakers of one campaign."))
-        speakers.merge(*chosen)
-        messages.success(request, _("The two speakers are now one: %(speaker)s.") % {"speaker": chosen[0]})
+        kept = _merge_once(chosen)
+        messages.success(request, _("The two speakers are now one: %(speaker)s.") % {"speaker": kept})
     except Refused as error:
         messages.error(request, str(error))
-    return redirect("speakers")
+    return _back_to_list(request, chosen[0].campaign if chosen else selected_campaign(request))
+
+
+@transaction.atomic
+def _merge_once(chosen: list[Speaker]) -> Speaker:
+    """Merges two speakers unless they are one person already, and returns that person."""
+    if chosen:
+        campaigns.lock(chosen[0].campaign_id)
+    current = list(Speaker.objects.filter(pk__in=[speaker.pk for speaker in chosen]).order_by("pk"))
+    if len(current) != 2:
+        raise Refused(_("Choose two different speakers of one campaign."))
+    people = [speaker.merged_into or speaker for speaker in current]
+    if people[0] != people[1]:
+        for speaker in current:
+            _refuse_if_merged(speaker)
+        speakers.merge(*current)
+    return people[0]
 
 
 @admins_only
 @require_POST
 def block(request: StaffRequest, speaker_id: int) -> HttpResponse:
-    speaker = get_object_or_404(Speaker, pk=speaker_id)
-    Speaker.objects.filter(pk=speaker.pk).update(blocked="undo" not in request.GET)
-    return redirect("speakers")
+    speaker = Speaker.objects.filter(pk=speaker_id).first()
+    if speaker is None:
+        messages.error(request, _("That speaker has been withdrawn, so nothing was changed."))
+        return _back_to_list(request, selected_campaign(request))
+    blocked = "undo" not in request.GET
+    try:
+        _set_blocked(speaker, blocked)
+    except Refused as error:
+        messages.error(request, str(error))
+        return _back_to_list(request, speaker.campaign)
+    if blocked:
+        messages.success(request, _("%(speaker)s is blocked.") % {"speaker": speaker})
+    elif speaker.takes.blocked().exists():
+        report = _("%(speaker)s is unblocked, but their takes from a blocked source are still left out.")
+        messages.warning(request, report % {"speaker": speaker})
+    else:
+        messages.success(request, _("%(speaker)s is no longer blocked.") % {"speaker": speaker})
+    return _back_to_list(request, speaker.campaign)
+
+
+@transaction.atomic
+def _set_blocked(speaker: Speaker, blocked: bool) -> None:
+    campaigns.lock(speaker.campaign_id)
+    for current in Speaker.objects.filter(pk=speaker.pk):
+        _refuse_if_merged(current)
+        current.blocked = blocked
+        current.save(update_fields=["blocked"])
+
+
+def _refuse_if_merged(speaker: Speaker) -> None:
+    if speaker.merged_into:
+        report = _("%(speaker)s has since been merged into %(other)s, so nothing was changed.")
+        raise Refused(report % {"speaker": speaker, "other": speaker.merged_into})
+
+
+def _back_to_list(request: StaffRequest, campaign: Campaign) -> HttpResponse:
+    """Redirects to the list as it was shown: the same campaign, search and page."""
+    place = {name: request.GET[name] for name in ("q", "page") if request.GET.get(name)}
+    return redirect(reverse("speakers", query={"campaign": campaign.slug, **place}))
 
 
 @reviewers_only
@@ -66,7 +120,7 @@ def figures(request: StaffRequest) -> HttpResponse:
     context = {
         "campaign": campaign,
         "audit": review_figures.audit_errors(campaign),
-        "machine_approved": campaign.clips.filter(approver="machine").count(),
+        "machine_approved": campaign.clips.unblocked().filter(approver=Approver.MACHINE).count(),
         "agreement": review_figures.agreement(campaign),
         "page": Paginator(reviews, 30).get_page(request.GET.get("page")),
     }

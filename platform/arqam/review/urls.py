@@ -1,6 +1,6 @@
 from django.urls import path
 
-from arqam.review import desk, grid, people
+from arqam.review import desk, grid, people, remaining
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
@@ -13,6 +13,7 @@ urlpatterns = [
     path("grid/rank/", grid.rank_suspects, name="rank_suspects"),
     path("speakers/", people.speaker_list, name="speakers"),
     path("speakers/merge/", people.merge, name="merge"),
+    path("speakers/dismiss/", remaining.dismiss, name="dismiss_remaining"),
     path("speakers/<int:speaker_id>/block/", people.block, name="block"),
     path("figures/", people.figures, name="review_figures"),
 ]

@@ -28,14 +28,37 @@ class Review(models.Model):
         return f"Review {self.pk}"
 
 
+class VoteQuerySet(models.QuerySet["Vote"]):
+    def standing(self) -> "VoteQuerySet":
+        """Those that count: neither undone nor set aside."""
+        return self.filter(review__undone_at=None, set_aside=False)
+
+
 class Vote(models.Model):
     """An empty label is a vote to reject."""
 
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="votes")
     clip = models.ForeignKey(Clip, on_delete=models.CASCADE, related_name="votes")
     label = models.CharField(max_length=100, blank=True)
+    reason = models.CharField(max_length=16, blank=True)
     # The clip was sent back to review, so it is to be judged afresh.
     set_aside = models.BooleanField(default=False)
 
+    objects = VoteQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"Vote {self.pk}"
+
+
+class KeptTake(models.Model):
+    """An admin's decision to keep a take, though a withdrawn speaker had sent the same recording."""
+
+    take = models.ForeignKey(Take, on_delete=models.CASCADE, related_name="+")
+    # The same as on their tombstone.
+    withdrawn_id = models.UUIDField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["take", "withdrawn_id"], name="kept_once")]
+
+    def __str__(self) -> str:
+        return f"Kept take {self.take_id}"
