@@ -17,7 +17,7 @@ def colleague(site):
 
 @pytest.fixture
 def vowels(site, request):
-    name = request.node.name.replace("_", "-")[:40]
+    name = re.sub(r"[^a-z]+", "-", request.node.name)[:40].strip("-")
     site.output("create_campaign", name, "--language", "en", "--words", "aa,ee,oo")
     for voice in range(2):
         eventually(site.send_take(name, sounds.wav(voice=voice)))
@@ -99,3 +99,124 @@ def test_two_reviewers_on_one_take(site, vowels, browse, colleague):
     expect(second.locator("#problem")).to_contain_text("Someone else changed this take")
     expect(second.locator("#clips b")).to_have_text(["ee", "ee", "oo"])
     assert stored(site, take)[0] == [("ee", ""), ("ee", ""), ("oo", "")]
+
+
+def desk_of(browse, slug):
+    page = browse(f"/review/?campaign={slug}", size=DESKTOP, language="en", user="admin")
+    press(page)
+    return page
+
+
+def counts(site, slug):
+    return site.json("status", "--campaign", slug)["clips"]
+
+
+def lose_answer(route):
+    route.fetch()
+    route.abort()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("address", "fault"),
+    [("**/undo/*/", lambda route: route.abort()), ("**/undo/*/", lose_answer), ("**/*.wav", lose_answer)],
+    ids=["request", "answer", "audio"],
+)
+def test_undo_tried_again(site, vowels, browse, address, fault):
+    page = desk_of(browse, vowels)
+    press(page, "Enter")
+    last = page.get_attribute("#desk", "data-take")
+    press(page, "Enter")
+    page.route(address, fault, times=1)
+    press(page, "KeyZ")
+    expect(page.locator("#problem")).to_contain_text("cannot be reached")
+    press(page, "KeyZ")
+
+    assert page.get_attribute("#desk", "data-take") == last
+    expect(page.locator("#waiting")).to_have_text("1")
+    assert counts(site, vowels)["approved"] == 3
+
+
+def test_arrows_leave_the_lists_alone(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    take = page.get_attribute("#desk", "data-take")
+    for key in ("l", "ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+        press(page)
+    page.focus("#reason")
+    for key in ("ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+        press(page)
+    expect(page.locator("#clips button").nth(2)).to_have_attribute("aria-pressed", "true")
+
+    page.dispatch_event("#word", "pointerdown")
+    page.focus("#word")
+    page.select_option("#word", "aa")
+    expect(page.locator("#desk")).to_be_focused()
+    press(page, "Enter")
+    assert stored(site, take)[0] == [("ee", ""), ("ee", "wrong_word"), ("aa", "")]
+
+
+def test_a_save_stands_when_the_next_take_fails(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    press(page, "Enter")
+    page.route("**/next/*", lambda route: route.abort())
+    press(page, "Enter")
+    expect(page.locator("#stalled")).to_contain_text("Your review was saved", use_inner_text=True)
+    expect(page.locator("#desk")).to_be_hidden()
+    page.unroute("**/next/*")
+    press(page, "Enter")
+
+    expect(page.locator("#finished")).to_be_visible()
+    expect(page.locator("#problem")).to_be_hidden()
+    assert counts(site, vowels)["approved"] == 6
+
+
+@pytest.mark.full
+def test_a_save_whose_answer_was_lost(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    take = page.get_attribute("#desk", "data-take")
+    page.route(f"**/takes/{take}/", lose_answer, times=1)
+    press(page, "KeyS", "Enter", "Enter")
+
+    expect(page.locator("#problem")).to_be_hidden()
+    assert page.get_attribute("#desk", "data-take") != take
+    assert len(stored(site, take)[0]) == 4
+
+
+@pytest.mark.full
+def test_a_double_click_approves_one_take(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    page.locator("[data-do=approve]").hover()
+    for clicks in (1, 2):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        press(page)
+    assert counts(site, vowels)["approved"] == 3
+
+
+@pytest.mark.full
+def test_a_take_with_no_audio_is_not_approved(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    page.route("**/*.wav", lambda route: route.fulfill(status=404))
+    page.reload()
+    press(page, "Enter")
+    expect(page.locator("#problem")).to_contain_text("missing from storage")
+    press(page, "Shift+KeyX", "Enter")
+    assert counts(site, vowels) == {"pending": 3, "approved": 0, "rejected": 3, "replaced": 0}
+
+
+def test_the_grid_used_carelessly(site, vowels, browse):
+    page = browse(f"/review/grid/?campaign={vowels}", size=DESKTOP, language="en", user="admin")
+    page.select_option("#id_label", "aa")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator("[name=clip]")).to_have_count(2)
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.click("#select-all")
+    page.locator("[name=clip]").first.press("Enter")
+    assert counts(site, vowels)["approved"] == 0
+
+    page.get_by_role("button", name="Approve selected").dblclick()
+    expect(page.locator(".notice")).to_have_text(["Clips saved: 2."])
+    assert (len(sent), counts(site, vowels)["approved"]) == (1, 2)

@@ -1,7 +1,7 @@
 import { post } from "../http.js";
 import { Draft } from "./draft.js";
-import { Queue, Refusal, answerOf, withAudio } from "./queue.js";
-import { byId, countWaiting, drawClips, drawTake, showProblem } from "./view.js";
+import { Queue, Refusal, answerOf, audioAt, withAudio } from "./queue.js";
+import { byId, drawClips, drawTake, drawWaiting, showProblem, showSection } from "./view.js";
 import { Waveform } from "./waveform.js";
 
 const NUDGE = 0.04;
@@ -9,9 +9,11 @@ const SEEK = 0.1;
 
 const desk = byId("desk");
 const denoiser = desk.querySelector("[data-do=denoised]");
-const queue = new Queue(`${desk.dataset.next}?${desk.dataset.filters}`);
+const queue = new Queue(`${desk.dataset.next}?${desk.dataset.filters}`, { onCount: drawWaiting });
 const vocabulary = [...byId("word").options].slice(1).map(({ value }) => value);
 const reasons = [...byId("reason").options].map(({ value }) => value);
+const words = byId("problem").dataset;
+// The address that undoes each saved take, oldest first.
 const saved = [];
 let draft = null;
 
@@ -25,16 +27,32 @@ const waveform = new Waveform(byId("waveform"), {
 });
 
 async function show(take) {
-  desk.hidden = !take;
-  byId("finished").hidden = Boolean(take);
+  showSection(take ? "desk" : "finished");
   byId("undo-last").hidden = !saved.length;
   draft = take && new Draft(take);
   if (!take) return waveform.surfer.pause();
   drawTake(take);
   denoiser.setAttribute("aria-pressed", false);
+  queue.preloadAfter(take);
   await waveform.load(take.audio);
   waveform.play(draft.clips[0]?.start ?? 0);
-  queue.preloadAfter(take);
+  if (!take.audio) showProblem(words.noAudio);
+}
+
+/** Leaves this take for good. If the next cannot be had, the desk is left empty, so that nothing is saved twice. */
+async function moveTo(coming) {
+  try {
+    await show(await coming);
+  } catch (error) {
+    draft = null;
+    waveform.surfer.pause();
+    showSection("stalled");
+    throw error;
+  }
+}
+
+function takeAt(url) {
+  return answerOf(fetch(url)).then(withAudio);
 }
 
 function playClip() {
@@ -53,27 +71,39 @@ function nudge(start, end) {
 
 const actions = {
   async approve() {
+    const approvesSome = draft.clips.some((clip) => clip.word && !clip.reason);
+    if (approvesSome && !draft.take.audio) return showProblem(words.noAudio);
+    byId("was-saved").hidden = true;
     try {
-      saved.push((await answerOf(post(draft.take.url, JSON.stringify(draft)))).undoUrl);
+      const { undoUrl } = await answerOf(post(draft.take.url, JSON.stringify(draft)));
+      saved.push(undoUrl);
     } catch (error) {
-      if (error.code === "conflict") await show(await answerOf(fetch(draft.take.url)).then(withAudio, () => queue.next()));
+      if (error.code === "conflict") await moveTo(takeAt(draft.take.url)).catch(() => {});
+      if (error.code === "unknown_take") await moveTo(queue.next()).catch(() => {});
       throw error;
     }
-    countWaiting(-1);
-    await show(await queue.next());
+    byId("was-saved").hidden = false;
+    await moveTo(queue.next());
   },
   async skip() {
+    byId("was-saved").hidden = true;
     queue.skip(draft.take);
-    await show(await queue.next());
+    await moveTo(queue.next());
   },
+  retry: () => moveTo(queue.next()),
   async undo() {
     if (draft?.undo() || !saved.length) return;
-    await show(await answerOf(post(saved.pop())).then(withAudio));
-    countWaiting(1);
+    // It is forgotten only once its take is back. Until then Z asks for the same undo, never for the one before.
+    const take = await answerOf(post(saved.at(-1))).then(withAudio);
+    saved.pop();
+    await show(take);
   },
   async denoised() {
-    const [on, time] = [denoiser.getAttribute("aria-pressed") === "false", waveform.time];
-    await waveform.load(on ? await (await fetch(`${draft.take.audioUrl}?denoised`)).blob() : draft.take.audio);
+    const on = denoiser.getAttribute("aria-pressed") === "false";
+    const time = waveform.time;
+    const audio = on ? await audioAt(`${draft.take.audioUrl}?denoised`) : draft.take.audio;
+    if (!audio) return showProblem(words.noAudio);
+    await waveform.load(audio);
     denoiser.setAttribute("aria-pressed", on);
     waveform.play(time < draft.take.seconds - 0.3 ? time : 0);
   },
@@ -122,7 +152,7 @@ async function run(action) {
   try {
     await action();
   } catch (error) {
-    showProblem(error instanceof Refusal ? error.message : byId("problem").dataset.unreachable);
+    showProblem(error instanceof Refusal ? error.message : words.unreachable);
   }
   if (draft) {
     waveform.draw(draft);
@@ -132,27 +162,56 @@ async function run(action) {
   desk.ariaBusy = "false";
 }
 
-document.addEventListener("keydown", (event) => {
+// A held key or a double click would do these again, to a take that the reviewer has not heard.
+const oncePerPress = [actions.approve, actions.skip, actions.undo, actions.play, actions.retry];
+const lists = [byId("word"), byId("reason")];
+
+function actionOf(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return null;
   const action = keys[(event.shiftKey ? "Shift" : "") + event.code];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || (!draft && action !== actions.undo)) return;
-  const activates = action === actions.approve || action === actions.play;
-  if (event.target.matches("select, input")) {
-    if (action === actions.approve && desk.contains(event.target)) desk.focus();
+  if (draft || action === actions.undo) return action;
+  return action === actions.approve && !byId("stalled").hidden ? actions.retry : null;
+}
+
+function focusDesk() {
+  desk.focus({ preventScroll: true });
+}
+
+document.addEventListener("keydown", (event) => {
+  const action = actionOf(event);
+  if (!action) return;
+  if (lists.includes(event.target)) {
+    // Left to the browser, a side arrow would choose the list's next entry.
+    const isSideArrow = ["ArrowLeft", "ArrowRight"].includes(event.code);
+    if (isSideArrow || action === actions.approve) focusDesk();
+    if (!isSideArrow) return;
+  } else if (event.target.matches("select, input")) {
     return;
   }
-  if (activates && event.target.matches("a, button")) return;
+  const presses = [actions.approve, actions.play, actions.retry].includes(action);
+  if (presses && event.target.matches("a, button")) return;
   event.preventDefault();
-  if (!(event.repeat && activates)) run(action);
+  if (!(event.repeat && oncePerPress.includes(action))) run(action);
 });
-document.addEventListener("click", ({ target, detail }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest("[data-do], [data-index]");
   if (!button) return;
   // After a mouse click, Enter should approve the take and not press this button again.
-  if (detail || button.dataset.index) desk.focus({ preventScroll: true });
-  run(actions[button.dataset.do] ?? (() => choose(Number(button.dataset.index))));
+  if (clicks || button.dataset.index) focusDesk();
+  const action = actions[button.dataset.do] ?? (() => choose(Number(button.dataset.index)));
+  if (!(clicks > 1 && oncePerPress.includes(action))) run(action);
 });
-byId("word").addEventListener("change", ({ target }) => run(() => draft.edit({ word: target.value })));
-byId("reason").addEventListener("change", ({ target }) => run(() => draft.edit({ reason: target.value })));
+for (const list of lists) {
+  // A choice by mouse is final, so the keys go back to the desk. By keyboard, each step is a change.
+  let byPointer = false;
+  list.addEventListener("pointerdown", () => (byPointer = true));
+  list.addEventListener("keydown", () => (byPointer = false));
+  list.addEventListener("change", () => {
+    run(() => draft.edit({ [list.id]: list.value }));
+    if (byPointer) focusDesk();
+  });
+}
 
 const asked = new URLSearchParams(location.search).get("take");
-await run(async () => show(await (asked ? answerOf(fetch(`${desk.dataset.takes}${encodeURIComponent(asked)}/`)).then(withAudio) : queue.next())));
+byId("was-saved").hidden = true;
+await run(() => moveTo(asked ? takeAt(`${desk.dataset.takes}${encodeURIComponent(asked)}/`) : queue.next()));

@@ -1,6 +1,9 @@
 // Takes from the server, each with its audio. The next is fetched while the reviewer listens to this one.
 import { post } from "../http.js";
 
+const words = document.getElementById("problem").dataset;
+
+/** The server's reason for not doing something, in the reviewer's language. */
 export class Refusal extends Error {
   constructor({ error, code }) {
     super(error);
@@ -8,15 +11,25 @@ export class Refusal extends Error {
   }
 }
 
-export async function answerOf(request) {
+async function bodyOf(request, read) {
   const response = await request;
-  const answer = await response.json();
-  if (!response.ok) throw new Refusal(answer);
-  return answer;
+  if (response.redirected) throw new Refusal({ error: words.signedOut });
+  if (!response.ok) throw new Refusal(await response.json());
+  return read(response);
+}
+
+export function answerOf(request) {
+  return bodyOf(request, (response) => response.json());
+}
+
+/** Null if the file is gone. */
+export async function audioAt(url) {
+  const response = await fetch(url);
+  return response.status === 404 ? null : bodyOf(response, () => response.blob());
 }
 
 export async function withAudio({ take }) {
-  if (take) take.audio = await (await fetch(take.audioUrl)).blob();
+  if (take) take.audio = await audioAt(take.audioUrl);
   return take;
 }
 
@@ -24,17 +37,20 @@ export class Queue {
   #coming = null;
   #skipped = [];
 
-  constructor(url) {
+  constructor(url, { onCount }) {
     this.url = url;
+    this.onCount = onCount;
   }
 
   skip(take) {
     this.#skipped = [...this.#skipped.slice(-500), take.id];
   }
 
-  #fetch(...others) {
+  async #fetch(...others) {
     const skipping = new URLSearchParams([...this.#skipped, ...others].map((id) => ["skip", id]));
-    return answerOf(post(this.url, skipping)).then(withAudio);
+    const answer = await answerOf(post(this.url, skipping));
+    this.onCount(answer.waiting);
+    return withAudio(answer);
   }
 
   preloadAfter(take) {

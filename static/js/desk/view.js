@@ -37,6 +37,11 @@ export function showProblem(message = "") {
   Object.assign(byId("problem"), { textContent: message, hidden: !message });
 }
 
-export function countWaiting(change) {
-  byId("waiting").textContent = Math.max(0, Number(byId("waiting").textContent) + change);
+export function drawWaiting(count) {
+  byId("waiting").textContent = count;
+}
+
+/** Shows one of the desk, "finished" and "stalled". */
+export function showSection(shown) {
+  for (const id of ["desk", "finished", "stalled"]) byId(id).hidden = id !== shown;
 }

@@ -6,6 +6,7 @@ const shade = (name, percent) => `color-mix(in srgb, ${colour(name)} ${percent}%
 
 export class Waveform {
   constructor(container, { onSelect, onMove }) {
+    this.container = container;
     this.regions = RegionsPlugin.create();
     this.surfer = WaveSurfer.create({
       container,
@@ -30,16 +31,19 @@ export class Waveform {
 
   async load(audio) {
     this.regions.clearRegions();
-    await this.surfer.loadBlob(audio);
+    this.surfer.pause();
+    this.container.hidden = !audio;
+    if (audio) await this.surfer.loadBlob(audio);
   }
 
   /** Browsers refuse to play before the page has had a key or a click. */
   play(start, end) {
-    this.surfer.play(start, end).catch(() => {});
+    if (!this.container.hidden) this.surfer.play(start, end).catch(() => {});
   }
 
   draw(draft) {
     this.regions.clearRegions();
+    if (this.container.hidden) return;
     draft.clips.forEach((clip, index) => {
       // An element, so that a label is never read as markup.
       const content = Object.assign(document.createElement("div"), { textContent: clip.word || "–" });
