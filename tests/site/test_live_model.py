@@ -124,3 +124,11 @@ def test_a_stored_campaign_whose_model_knows_other_words_still_takes_recordings(
     assert state(vowels) == ("lstm", None, False)
     with pytest.raises(Refused, match="other words"):
         promotion.pin(vowels, "lstm-v1")
+
+
+def test_a_stored_pin_on_a_starter_that_does_not_fit_holds_back_no_version(vowels, admin):
+    for _ in range(2):
+        approve(admin, Visitor(vowels).record())
+    Campaign.objects.filter(pk=vowels.pk).update(model_name="dtw", pinned=True)
+    assert train(vowels).verdict == "first"
+    assert state(vowels) == ("dtw", "dtw-v1", False)

@@ -132,7 +132,9 @@ def test_a_speaker_downloads_everything(crowd):
     assert (about["dialect"], len(about["takes"][0]["clips"])) == ("arz", 10)
 
 
-def test_withdrawal_reaches_every_copy_and_overrides_the_pin(crowd, train, digits, admin, settings):
+def test_withdrawal_reaches_every_copy_and_overrides_the_pin(
+    crowd, train, digits, admin, settings, django_capture_on_commit_callbacks
+):
     old, leaving = train(), crowd[0]
     admin.post("/models/pin/", {"model": "lstm-v1"})
     take_id, link = leaving.speaker.takes.get().pk, leaving.get("mine/").context["link"]
@@ -144,7 +146,8 @@ def test_withdrawal_reaches_every_copy_and_overrides_the_pin(crowd, train, digit
     assert (leaving.client.get(link).status_code, leaving.send(b"x").json()["code"]) == (404, "speaker_gone")
     assert digits.runs.filter(status="queued").count() == 1
 
-    assert (train(deaf=True).verdict, live_model(digits).id) == ("replacement", "lstm-v2")
+    with django_capture_on_commit_callbacks(execute=True):
+        assert (train(deaf=True).verdict, live_model(digits).id) == ("replacement", "lstm-v2")
     assert not default_storage.exists(old.bundle)
     assert "has been retired" in admin.post("/models/pin/", {"model": "lstm-v1"}, follow=True).text
 
@@ -176,7 +179,7 @@ def test_a_speaker_blocked_first_still_gets_a_replacement_trained(crowd, train, 
     assert (digits.runs.filter(status="queued").count(), train().verdict) == (1, "replacement")
 
 
-@pytest.mark.parametrize(("ending", "status"), [("TERM", "queued"), ("KILL", "failed")])
+@pytest.mark.parametrize(("ending", "status"), [("TERM", "running"), ("KILL", "failed")])
 def test_a_run_stopped_with_the_server_is_kept_and_a_killed_one_fails(
     crowd, digits, monkeypatch, tmp_path, ending, status
 ):

@@ -39,7 +39,8 @@ def judge(
         return Verdict.REPLACEMENT
     if live_is_lost:
         return Verdict.AFTER_LOST
-    if campaign.pinned:
+    # A pinned starter is not live if the campaign's words are not the starter's.
+    if campaign.pinned and live_model(campaign):
         return Verdict.PINNED
     # Nobody can say which validation speakers a loaded model has heard, so there is no contest with it.
     if measured and campaign.versions.filter(bundle=campaign.live_bundle, verdict=Verdict.LOADED).exists():
