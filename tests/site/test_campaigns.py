@@ -1,7 +1,7 @@
 import pytest
 
 from arqam.corpus.models import Campaign
-from tests.site.cast import Visitor
+from tests.site.cast import Visitor, approve
 from tests.site.pages import Page
 
 FORM = {
@@ -105,3 +105,12 @@ def test_two_edits_of_one_field_are_put_to_the_second_admin(admin, digits):
 
     mine.send(admin, takes_per_speaker=7, revision=refused.context["form"].revision)
     assert Campaign.objects.get().takes_per_speaker == 7
+
+
+def test_saving_a_policy_of_one_vote_decides_the_clips_that_have_one(admin, reviewer, vowels):
+    Campaign.objects.update(review_policy="two")
+    approve(reviewer, Visitor(vowels).record())
+    assert vowels.clips.count_by_status()["pending"] == 3
+    path = "/admin/campaigns/vowels/edit/"
+    Page(admin, path).form(path).send(admin, review_policy="one")
+    assert vowels.clips.count_by_status()["approved"] == 3

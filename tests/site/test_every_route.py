@@ -16,7 +16,8 @@ STAFF = {
         admin/ admin/new-campaign/ admin/campaigns/*/ admin/campaigns/*/edit/ admin/campaigns/*/pause/
         admin/campaigns/*/retry/ admin/sources/*/ admin/speakers/*/withdraw/ admin/imports/ admin/imports/*/
         admin/team/ admin/team/*/access/ admin/keys/*/revoke/ admin/status/ admin/status/retry/
-        review/speakers/merge/ review/speakers/*/block/ models/train/ models/pin/ models/load/ models/publish/
+        review/speakers/merge/ review/speakers/dismiss/ review/speakers/*/block/
+        models/train/ models/pin/ models/load/ models/publish/
     """,
     "admin reviewer": """
         review/ review/next/ review/takes/*/ review/takes/*.wav review/clips/*.wav review/undo/*/ review/grid/

@@ -12,6 +12,7 @@ from arqam.corpus import campaigns, dialects, review_queue
 from arqam.corpus.intake.values import plain
 from arqam.corpus.live import ModelRef, load_model
 from arqam.corpus.models import Campaign
+from arqam.corpus.review.policy import apply_policy
 from arqam.corpus.spelling import fold, tidy, western_digits
 from arqam.training import promotion
 from recognizer.catalogue import MODEL_NAMES
@@ -209,6 +210,7 @@ class CampaignForm(forms.ModelForm):
             campaign.refresh_from_db()
             promotion.choose_model(campaign, given["model"], keeping_pin=True)
         review_queue.reorder(campaign)
+        apply_policy(campaign)
         return campaign
 
     def _require_unchanged(self, stored: Campaign) -> None:
