@@ -11,6 +11,7 @@ PARTS = (
     "accuracy",
     "splitting",
     "denoising",
+    "copies",
     "speed",
     "retraining",
     "vocabularies",

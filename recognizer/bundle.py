@@ -43,7 +43,7 @@ class Bundle:
     mel_filters: Floats = field(default_factory=lambda: np.zeros(0))
     levelling: Levelling = field(default_factory=Levelling)
     calibration: Calibration = field(default_factory=Calibration)
-    # Fingerprints of a starter's training audio: they let an instance recognise speakers it must not be scored on.
+    # Digests of a starter's training audio: they let an instance recognise speakers it must not be scored on.
     heard: frozenset[str] = frozenset()
     settings: dict[str, Any] = field(default_factory=dict)
     # The model card, in Markdown.

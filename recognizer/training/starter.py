@@ -1,7 +1,8 @@
 """Rebuild a starter from the corpora: `python -m recognizer.training.starter NAME`, from a checkout.
 
 The first stage never hears `arabic-digits-wild`, and is kept so that its score there can be reproduced. The second
-goes on from it with that corpus added, and is the one that ships.
+goes on from it with that corpus added, and is the one that ships. `--stage heard` trains nothing, and only writes the
+fingerprints of the recordings that the starters heard.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from recognizer.bundle import DIGITS, Bundle
+from recognizer.dsp.known_recordings import STARTERS_FILE, KnownRecordings
 from recognizer.front_ends import TAGGER_NAMES
 from recognizer.tagger import Tagger
 from recognizer.training import rehearsal
@@ -54,13 +56,18 @@ def build(name: str, corpora: Corpora, *, first_stage: Bundle | None) -> Bundle:
     fitting = Fitting(name, material, recipe, first_stage)
     with tqdm(total=recipe.steps, desc=name, mininterval=5) as bar:
         fitting.run(ProgressBar(bar))
-    # Clips that were kept out, but are by the same people, mark a heard speaker just as well.
-    same_voices = corpora.other_words("train", unheard=True) + (
-        corpora.wild(calibration=True) + corpora.wild(calibration=False) if first_stage else []
-    )
-    heard = frozenset(example.load().fingerprint() for example in recorded + same_voices)
+    heard = frozenset(example.load().fingerprint() for example in _heard(corpora, wild=first_stage is not None))
     bundle = fitting.bundle(new_share=_SECOND_STAGE_SHARE[name] if first_stage else 1)
     return with_calibration(replace(bundle, heard=heard), corpora)
+
+
+def _heard(corpora: Corpora, *, wild: bool) -> list[Example]:
+    """Clips that were kept out of training, but are by the same people, mark a heard speaker just as well."""
+    examples = corpora.digits("train")
+    examples += corpora.other_words("train", unheard=False) + corpora.other_words("train", unheard=True)
+    if wild:
+        examples += corpora.wild(calibration=True) + corpora.wild(calibration=False)
+    return examples
 
 
 def _single_words(examples: list[Example], listener: Bundle) -> list[Example]:
@@ -85,18 +92,21 @@ def with_calibration(bundle: Bundle, corpora: Corpora) -> Bundle:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=TAGGER_NAMES)
-    parser.add_argument("--stage", type=int, choices=(1, 2), help="run one stage only")
+    parser.add_argument("--stage", choices=("1", "2", "heard"), help="run one stage only")
     arguments = parser.parse_args()
     corpora = Corpora(Path(os.environ.get("ARQAM_CORPORA", "")))
     if not (corpora.root / "arabic-digits").is_dir():
         parser.error("Set ARQAM_CORPORA to the folder of corpora that docs/corpora.md describes.")
     before_wild = Path("benchmarks/before-wild") / f"{arguments.name}.arqam"
-    if arguments.stage != 2:
+    if arguments.stage in (None, "1"):
         before_wild.write_bytes(build(arguments.name, corpora, first_stage=None).to_bytes())
-    if arguments.stage != 1:
+    if arguments.stage in (None, "2"):
         shipped = build(arguments.name, corpora, first_stage=Bundle.from_bytes(before_wild.read_bytes()))
         (_SHIPPED / before_wild.name).write_bytes(shipped.to_bytes())
         (_SHIPPED / rehearsal.FILE_NAME).write_bytes(rehearsal.pack_rehearsal(synthetic_examples(_SPEECH)))
+    if arguments.stage != "1":
+        known = KnownRecordings.of(example.load() for example in _heard(corpora, wild=True))
+        (_SHIPPED / STARTERS_FILE).write_bytes(known.to_bytes())
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import F
 
 from arqam.corpus import campaigns, files, review_queue
-from arqam.corpus.live import cutting_model, heard_by_starters, load_model
-from arqam.corpus.models import Approver, Clip, ClipFeatures, ClipStatus, Speaker, Take
+from arqam.corpus.live import cutting_model, load_model
+from arqam.corpus.models import Approver, Clip, ClipFeatures, ClipStatus, Speaker, Split, Take
 from arqam.corpus.review.approval import approve_without_review
 from arqam.corpus.speakers import assign_split
-from arqam.corpus.takes import copies
-from arqam.jobs import leases
+from arqam.corpus.takes import copies, exposure, fingerprint_index
+from arqam.jobs import leases, loose_files
 from arqam.jobs.models import JobStatus
 from recognizer.clips import to_wav
 from recognizer.errors import ModelUnavailable, UnusableAudio
@@ -32,9 +32,8 @@ def process_take(take_id: uuid.UUID | str) -> None:
             return
         files.write(take.id, "levelled.wav", to_wav(note.audio))
         files.write(take.id, "denoised.wav", to_wav(note.denoised()))
-        if not _store(take, note, model_id, [files.pack_mfcc(clip.mfcc()) for clip in note.clips]):
-            # The withdrawal deleted its files, but not the two just written.
-            files.delete_all(take.id)
+        mfccs = [files.pack_mfcc(clip.mfcc()) for clip in note.clips]
+        _store(take, note, model_id, mfccs, copies.identify(note.audio))
 
 
 def _listen(take: Take) -> tuple[Note, str]:
@@ -49,17 +48,21 @@ def _listen(take: Take) -> tuple[Note, str]:
 
 
 @transaction.atomic
-def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes]) -> bool:
-    """False if the take has been withdrawn in the meantime."""
+def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: copies.Identity) -> None:
     take.campaign = campaign = campaigns.lock(take.campaign_id)
     if (speaker := Speaker.objects.filter(takes=take).first()) is None:
-        return False
-    same_sound = copies.takes_with_sound(campaign.pk, copies.identify(note.audio))
-    if first := next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None):
+        # It was withdrawn meanwhile, perhaps before these two were written.
+        loose_files.discard([files.key(take.id, "levelled.wav"), files.key(take.id, "denoised.wav")])
+        return
+    matches = fingerprint_index.look_up(identity.query)
+    same_sound = copies.whole_copies(campaign.pk, identity, matches)
+    first = next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None)
+    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches, findable=first is None)
+    if first:
         message = "The same recording is already in the corpus."
         leases.finish(take, JobStatus.REFUSED, error=message, error_code="duplicate", duplicate_of=first)
-        return True
-    assign_split(speaker, already_heard=take.fingerprint in heard_by_starters())
+        return
+    assign_split(speaker, heard_in=_splits_that_heard(take, note))
     take.speaker, take.flags = speaker, note.flags
     clips = [Clip(take=take, campaign=campaign, **clip_fields(found)) for found in note.clips]
     approve_without_review(campaign, speaker, take, clips)
@@ -75,7 +78,12 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes]) -> bool:
         ClipFeatures.objects.bulk_create(ClipFeatures(clip=c, mfcc=mfcc) for c, mfcc in zip(clips, mfccs, strict=True))
         if take.redo_of_id:
             _retire_redone(take, {clip.label for clip in clips} - {""})
-    return True
+
+
+def _splits_that_heard(take: Take, note: Note) -> set[str]:
+    if exposure.heard_by_starters(take.campaign).filter(pk=take.pk).exists():
+        return {Split.TRAIN}
+    return exposure.splits_with_words_of(take, [clip.cut.span for clip in note.clips if clip.cut.label])
 
 
 def clip_fields(found: NoteClip) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Who a speaker is, and which split they belong to."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import Count
@@ -38,18 +39,27 @@ def next_split(in_dialect: Counter[str], overall: Counter[str]) -> Split:
     return max(_SHARES, key=need)
 
 
-def assign_split(speaker: Speaker, *, already_heard: bool) -> None:
-    """Call with the campaign locked. A voice that the starter trained on is of no use for measuring."""
+def most_exposed(splits: Collection[str]) -> str:
+    """Training before validation, and that before test. Empty if none is given."""
+    return next((split for split in Split.values if split in splits), "")
+
+
+def assign_split(speaker: Speaker, *, heard_in: Collection[str] = ()) -> None:
+    """Call with the campaign locked. `heard_in` has the splits that already hold this voice, which it must join."""
     if speaker.split:
         return
+    speaker.split = (most_exposed(heard_in) or _split_for_new_voice(speaker)) if speaker.known else Split.TRAIN
+    speaker.save(update_fields=["split"])
+
+
+def _split_for_new_voice(speaker: Speaker) -> Split:
     overall: Counter[str] = Counter()
     in_dialect: Counter[str] = Counter()
     placed = campaigns.counted_speakers(speaker.campaign_id)
     for dialect, split, count in placed.values_list("dialect", "split").annotate(Count("pk")):
         overall[split] += count
         in_dialect[split] += count if dialect == speaker.dialect else 0
-    speaker.split = Split.TRAIN if already_heard or not speaker.known else next_split(in_dialect, overall)
-    speaker.save(update_fields=["split"])
+    return next_split(in_dialect, overall)
 
 
 @transaction.atomic
@@ -62,7 +72,7 @@ def merge(kept: Speaker, other: Speaker) -> None:
         raise Refused(_("Choose two different speakers of one campaign."))
     if not (kept.known and other.known):
         raise Refused(_("Clips with no named speaker may be by many people, so they cannot be merged."))
-    kept.split = next((split for split in Split.values if split in (kept.split, other.split)), "")
+    kept.split = most_exposed((kept.split, other.split))
     kept.gender, kept.age_band = kept.gender or other.gender, kept.age_band or other.age_band
     kept.blocked = kept.blocked or other.blocked
     kept.save()

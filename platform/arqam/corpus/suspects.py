@@ -4,8 +4,8 @@ import numpy as np
 from django.db import transaction
 
 from arqam.corpus import files
-from arqam.corpus.live import heard_by_starters
 from arqam.corpus.models import Campaign, Clip, ClipStatus
+from arqam.corpus.takes import exposure
 from recognizer.audio import Floats, Ints
 
 _FOLDS = 5
@@ -17,14 +17,14 @@ _LEAST_CHANCE = 1e-4
 def rank(campaign: Campaign) -> None:
     """Two opinions are averaged: a small classifier fitted to the other clips, and the tagger's from intake."""
     approved = campaign.clips.filter(status=ClipStatus.APPROVED).order_by("pk")
-    fields = ("pk", "label", "confidence", "take__fingerprint", "features__mfcc")
-    heard_before = heard_by_starters()
+    fields = ("pk", "label", "confidence", "take_id", "features__mfcc")
+    heard_before = set(exposure.heard_by_starters(campaign).values_list("pk", flat=True))
     ids, labels, outlines, at_intake = [], [], [], []
-    for pk, label, confidence, fingerprint, mfcc in approved.values_list(*fields).iterator():
+    for pk, label, confidence, take_id, mfcc in approved.values_list(*fields).iterator():
         ids.append(pk)
         labels.append(label)
         outlines.append(_outline(files.unpack_mfcc(mfcc)))
-        at_intake.append(np.nan if confidence is None or fingerprint in heard_before else confidence)
+        at_intake.append(np.nan if confidence is None or take_id in heard_before else confidence)
     if len(set(labels)) < 2 or len(ids) < 2 * _FOLDS:
         return
     chances = np.stack([_out_of_fold(np.array(outlines), np.unique(labels, return_inverse=True)[1]), at_intake])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Split
+from arqam.corpus.takes import exposure
 
 UNKNOWN = "unknown"
 REASONS = {
@@ -101,5 +102,8 @@ def gather(campaign: Campaign) -> Contents:
             words = map(sys.intern, (label, Approver.MACHINE.value if unchecked else approver, licence))
             items.append(Item(voices[speaker], pk, take.bytes, start, end, *words, source and source.credit))  # type: ignore[call-arg]
             newest = max(newest, sent.date())
+    copied = exposure.copies_across_splits(approved, among={item.clip for item in items})
+    left_out["duplicate"] = len(copied)
+    items = [item for item in items if item.clip not in copied]
     items.sort(key=lambda item: (Split.values.index(item.voice.split), item.voice.pseudonym, item.clip))
     return Contents(items, +left_out, newest)

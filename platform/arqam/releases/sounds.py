@@ -59,7 +59,7 @@ def _wav(audio: Audio) -> bytes:
 def write_sounds(
     release: Release, contents: Contents, folder: Folder, on_clip: Callable[[int, int], None]
 ) -> list[Written]:
-    """A sound that is in two splits stays in the more exposed one, which comes first."""
+    """Of two splits with the very same samples, the first keeps them: a faint sound may have no landmark."""
     original, written = lru_cache(2)(_original), []
     denoised = lru_cache(2)(partial(files.read, kind="denoised.wav"))
     split_of: dict[bytes, str] = {}

@@ -9,8 +9,8 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from arqam.corpus import files
-from arqam.corpus.live import heard_by_starters
 from arqam.corpus.models import Campaign, ClipStatus, RejectReason, Split
+from arqam.corpus.takes import exposure
 from arqam.training.models import HELD_OUT, Outcome, SnapshotClip
 from arqam.training.partitions import Partition
 from recognizer.audio import Audio, Span
@@ -28,10 +28,8 @@ class Exam:
     def __init__(self, model: Model, campaign: Campaign, between_clips: Callable[[], None]) -> None:
         self._model, self._campaign, self._between_clips = model, campaign, between_clips
         # The starters' speakers are left out of every model's validation and test, so that all sit one exam.
-        known, takes = heard_by_starters() | model.bundle.heard, campaign.takes.values_list("speaker_id", "fingerprint")
-        familiar = [(speaker, fingerprint) for speaker, fingerprint in takes.iterator() if fingerprint in known]
-        self._familiar = {speaker for speaker, _fingerprint in familiar}
-        self._heard = {speaker for speaker, fingerprint in familiar if fingerprint in model.bundle.heard}
+        self._heard = exposure.speakers_heard_by(model.bundle, campaign)
+        self._familiar = self._heard | exposure.speakers_heard_in_training(campaign)
         self._seconds: list[float] = []
 
     @property
@@ -39,6 +37,9 @@ class Exam:
         return 1000 * statistics.median(self._seconds) if self._seconds else None
 
     def sit(self, clips: Partition) -> list[Outcome]:
+        if HELD_OUT in clips.scored:
+            trained_on = self._campaign.clips.filter(pk__in=clips.train.values("clip_id"))
+            self._heard |= exposure.speakers_with_words_of(trained_on)
         outcomes = [one for split, scored in clips.scored.items() for one in self.listen(scored, split)]
         if Split.TEST in clips.scored:
             outcomes += self._in_noise(clips.scored[Split.TEST]) + self._non_words()

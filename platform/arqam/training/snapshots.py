@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Split
+from arqam.corpus.takes import exposure
 from arqam.training.models import Snapshot, SnapshotClip
 from recognizer.errors import TooLittleData
 
@@ -14,11 +15,15 @@ _FIELDS = ("pk", "take_id", "label", "start", "end", "take__speaker__split")
 
 
 def usable_clips(campaign: Campaign) -> QuerySet[Clip]:
-    """Approved clips, and the stray sounds that a reviewer confirmed are no word of the vocabulary."""
+    """Approved clips, and the stray sounds that a reviewer confirmed are no word of the vocabulary.
+
+    A sound that is in two splits is used only in the more exposed one.
+    """
     strays = Q(status=ClipStatus.REJECTED, reject_reason=RejectReason.WRONG_WORD, label="", heard="")
     # Only where a model thought so too: before there is one, an unlabelled clip is usually a real word.
     strays &= Q(confidence__isnull=False)
-    return campaign.clips.unblocked().filter(Q(status=ClipStatus.APPROVED) | strays).order_by("pk")
+    clips = campaign.clips.unblocked().filter(Q(status=ClipStatus.APPROVED) | strays)
+    return clips.exclude(pk__in=exposure.copies_across_splits(clips)).order_by("pk")
 
 
 def corpus_digest(campaign: Campaign) -> str:

@@ -1,12 +1,13 @@
 import hashlib
 import uuid
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
-from arqam.corpus import marks as keyed
 from arqam.corpus.models.campaigns import Campaign, Consent
 from arqam.corpus.models.sources import Source
+from arqam.corpus.takes import sound_marks
 
 
 class Split(models.TextChoices):
@@ -26,6 +27,10 @@ class AgeBand(models.TextChoices):
     FROM_30 = "30-44", _("30 to 44")
     FROM_45 = "45-59", _("45 to 59")
     FROM_60 = "60-plus", _("60 or over")
+
+
+def pseudonym_of(public_id: uuid.UUID) -> str:
+    return "s" + hashlib.sha256(public_id.bytes).hexdigest()[:12]
 
 
 class SpeakerQuerySet(models.QuerySet["Speaker"]):
@@ -66,7 +71,7 @@ class Speaker(models.Model):
     @property
     def pseudonym(self) -> str:
         """Their name outside. It does not lead back to `public_id`, and no reader takes it for a number."""
-        return "s" + hashlib.sha256(self.public_id.bytes).hexdigest()[:12]
+        return pseudonym_of(self.public_id)
 
 
 class Tombstone(models.Model):
@@ -81,6 +86,23 @@ class Tombstone(models.Model):
     def __str__(self) -> str:
         return str(self.speaker_id)
 
-    @staticmethod
-    def mark(fingerprint: str) -> str:
-        return keyed.mark("recording", fingerprint).hex()[:16]
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Saves its index too."""
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            self.keys.all().delete()
+            rows = [TombstoneKey(tombstone=self, key=pseudonym_of(uuid.UUID(str(self.speaker_id))))]
+            for mark in self.marks:
+                rows += [TombstoneKey(tombstone=self, key=key, mark=mark) for key in sound_marks.keys_of(mark)]
+            TombstoneKey.objects.bulk_create(rows, batch_size=500)
+
+
+class TombstoneKey(models.Model):
+    """What a tombstone is looked up by: its pseudonym, and the keys of each of its marks."""
+
+    tombstone = models.ForeignKey(Tombstone, on_delete=models.CASCADE, related_name="keys")
+    key = models.CharField(max_length=16, db_index=True)
+    mark = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return self.key

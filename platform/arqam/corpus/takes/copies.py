@@ -1,52 +1,100 @@
-"""Knowing a recording again: in the corpus, or among those that were withdrawn."""
+"""Knowing a recording again, in any encoding: in the corpus, or among those that were withdrawn."""
 
+import re
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from arqam.corpus.models import Campaign, Speaker, Take, Tombstone
+from arqam.corpus.models import Campaign, SharedSound, Speaker, StoredFingerprint, Take, Tombstone, TombstoneKey
+from arqam.corpus.takes import fingerprint_index, sound_marks
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Audio
+from recognizer.dsp.fingerprints import Fingerprint, Query
+from recognizer.dsp.known_recordings import known_to_starters
+
+# A release's name for a speaker, or for one of their clips.
+_PSEUDONYM = re.compile(r"(s[0-9a-f]{12})(-\d{9})?")
 
 
 @dataclass(frozen=True)
 class Identity:
-    """What a recording is known by."""
+    """What a recording is known by. `digest` is of its exact samples."""
 
     digest: str
+    query: Query
+    fingerprint: Fingerprint
+    # The digest of a recording that the starters heard and that this one holds, or empty.
+    starter_digest: str
 
 
 def identify(audio: Audio) -> Identity:
     """The slow part of every look-up here, so call it before taking a lock."""
-    return Identity(audio.fingerprint())
+    query = Query(audio)
+    return Identity(audio.fingerprint(), query, query.fingerprint(), known_to_starters().find(query) or "")
 
 
 def takes_with_sound(campaign_id: int, identity: Identity) -> list[Take]:
-    """The campaign's takes that hold this recording."""
-    # Looked up by fingerprint alone, or SQLite would choose an index that holds most of the corpus.
-    takes = Take.objects.filter(fingerprint=identity.digest)
-    return [take for take in takes if take.campaign_id == campaign_id]
+    """The campaign's takes that this recording is a copy of: it holds most of each, and no word besides."""
+    return whole_copies(campaign_id, identity, fingerprint_index.look_up(identity.query))
+
+
+def whole_copies(campaign_id: int, identity: Identity, matches: fingerprint_index.Matches) -> list[Take]:
+    """`takes_with_sound`, for a recording that has been looked up already."""
+    copied = [take_id for take_id, overlap in matches.overlaps.items() if overlap.is_copy]
+    # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
+    takes = Take.objects.filter(Q(fingerprint=identity.digest) | Q(pk__in=copied))
+    return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
 
 
 def was_withdrawn(campaign: Campaign, identity: Identity) -> bool:
-    """Whether a speaker who has withdrawn had sent this recording."""
-    mark = Tombstone.mark(identity.digest)
-    return any(mark in marks for marks in campaign.tombstones.values_list("marks", flat=True))
+    """Whether any word of this recording was sent by a speaker who has since withdrawn.
+
+    That holds for every `campaign`: a revoked release must not come back through another.
+    """
+    if not Tombstone.objects.exists():
+        return False
+    if _marks_under([sound_marks.of_digest(identity.digest)]):
+        return True
+    probes: dict[str, list[int]] = {}
+    for probe in identity.query.probes:
+        probes.setdefault(sound_marks.of_key(probe), []).append(probe)
+    for key, mark in _marks_under(list(probes)):
+        if any(identity.query.holds(probe, sound_marks.short_sketch_of(mark)) for probe in probes[key]):
+            return True
+    return False
+
+
+def _marks_under(keys: list[str]) -> list[tuple[str, str]]:
+    found: list[tuple[str, str]] = []
+    for batch in fingerprint_index.batches(keys):
+        found += TombstoneKey.objects.filter(key__in=batch).values_list("key", "mark")
+    return found
+
+
+def is_withdrawn_pseudonym(name: str) -> bool:
+    """Whether this is what a release calls a speaker who has withdrawn, or one of their clips."""
+    found = _PSEUDONYM.fullmatch(name)
+    return found is not None and TombstoneKey.objects.filter(key=found[1]).exists()
 
 
 def marks_of(takes: QuerySet[Take]) -> list[str]:
     """Keyed digests by which these takes are known once they are deleted. It reads no audio."""
-    return sorted({Tombstone.mark(digest) for digest in takes.values_list("fingerprint", flat=True)})
+    marks = {sound_marks.of_digest(digest) for digest in takes.values_list("fingerprint", flat=True)}
+    for landmarks in StoredFingerprint.objects.filter(take__in=takes).values_list("landmarks", flat=True):
+        marks.update(sound_marks.of_landmark(*one) for one in Fingerprint.from_bytes(landmarks).short_landmarks())
+    return sorted(marks)
 
 
 def bury(campaign: Campaign, speaker_id: object, marks: list[str]) -> None:
     """Store a withdrawn speaker's tombstone, with the result of `marks_of`. Doing it twice does it once."""
     tombstone, _created = Tombstone.objects.get_or_create(speaker_id=speaker_id, defaults={"campaign": campaign})
-    tombstone.marks = sorted({*tombstone.marks, *marks})
-    tombstone.save()
+    if not set(marks) <= set(tombstone.marks):
+        tombstone.marks = sorted({*tombstone.marks, *marks})
+        tombstone.save()
 
 
 def held_by_others(speaker: Speaker) -> QuerySet[Take]:
-    """Other speakers' takes that hold a recording which this one also sent, and that a withdrawal would leave."""
-    same_sound = Take.objects.filter(fingerprint__in=speaker.takes.values("fingerprint"), status=JobStatus.DONE)
-    return same_sound.exclude(speaker=speaker)
+    """Other speakers' takes, in any campaign, with sound that this one also sent, which a withdrawal leaves."""
+    same_samples = Q(fingerprint__in=speaker.takes.values("fingerprint"))
+    shared = Q(pk__in=SharedSound.objects.filter(take__speaker=speaker).values("other"))
+    return Take.objects.filter(same_samples | shared, status=JobStatus.DONE).exclude(speaker=speaker)

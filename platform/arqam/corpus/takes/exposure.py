@@ -1,0 +1,90 @@
+"""Which sounds and voices a model may have heard, so that none is scored on or released as unheard."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Container
+from functools import cache
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from arqam.corpus.models import Campaign, Clip, SharedSound, Split, Take
+from recognizer.audio import Span
+from recognizer.bundle import Bundle, load_starter
+from recognizer.front_ends import TAGGER_NAMES
+
+_IN_A_MORE_EXPOSED_SPLIT = Q(take__speaker__split=Split.TEST, other__speaker__split=Split.VALIDATION) | Q(
+    take__speaker__split__in=[Split.VALIDATION, Split.TEST], other__speaker__split=Split.TRAIN
+)
+
+
+def heard_by_starters(campaign: Campaign) -> QuerySet[Take]:
+    """The takes that hold a recording from the starters' training, in any encoding."""
+    return campaign.takes.filter(stored_fingerprint__starter_digest__gt="")
+
+
+def speakers_heard_by(bundle: Bundle, campaign: Campaign) -> set[int]:
+    """Those with a take that holds a recording of the bundle's `heard`."""
+    return _speakers_with(bundle.heard, campaign)
+
+
+def speakers_heard_in_training(campaign: Campaign) -> set[int]:
+    """Those who share a recording with the starters' training, or a word with the campaign's training split."""
+    in_training = campaign.clips.filter(take__speaker__split=Split.TRAIN)
+    return _speakers_with(_starters_digests(), campaign) | speakers_with_words_of(in_training)
+
+
+def speakers_with_words_of(clips: QuerySet[Clip]) -> set[int]:
+    """Those who have a word that is the same sound as one of these clips' words."""
+    shared = _shared_with(clips.exclude(label=""))
+    own_word = Clip.objects.exclude(label="").filter(_holds("take", "seconds"))
+    return set(shared.filter(Exists(own_word)).values_list("take__speaker_id", flat=True))
+
+
+def splits_with_words_of(take: Take, words: list[Span]) -> set[str]:
+    """The splits that already hold one of these words of a take."""
+    shared = _shared_with(Clip.objects.exclude(label="")).filter(take=take)
+    moments = shared.values_list("seconds", "other__speaker__split")
+    return {split for seconds, split in moments if any(word.start <= seconds <= word.end for word in words)}
+
+
+def copies_across_splits(clips: QuerySet[Clip], *, among: Container[int] | None = None) -> set[int]:
+    """The ids of those clips whose sound is also in one of them in a more exposed split. `among` narrows both."""
+    shared = SharedSound.objects.filter(_IN_A_MORE_EXPOSED_SPLIT, other__campaign=F("take__campaign"))
+    moments = list(shared.values_list("take_id", "seconds", "other_id", "other_seconds"))
+    if not moments:
+        return set()
+    involved = clips.filter(Q(take__in=shared.values("take")) | Q(take__in=shared.values("other")))
+    spans: defaultdict[uuid.UUID, dict[int, Span]] = defaultdict(dict)
+    for clip_id, take_id, start, end in involved.values_list("pk", "take_id", "start", "end"):
+        if among is None or clip_id in among:
+            spans[take_id][clip_id] = Span(start, end)
+
+    def clips_at(take_id: uuid.UUID, seconds: float) -> set[int]:
+        return {clip_id for clip_id, span in spans[take_id].items() if span.start <= seconds <= span.end}
+
+    found = set()
+    for take_id, seconds, other_id, other_seconds in moments:
+        if clips_at(other_id, other_seconds):
+            found |= clips_at(take_id, seconds)
+    return found
+
+
+def _shared_with(clips: QuerySet[Clip]) -> QuerySet[SharedSound]:
+    """The moments that are the same sound as a moment of one of these clips, within one campaign."""
+    in_a_clip = Exists(clips.filter(_holds("other", "other_seconds")))
+    return SharedSound.objects.filter(in_a_clip, other__campaign=F("take__campaign"))
+
+
+def _holds(take: str, seconds: str) -> Q:
+    """The clips around the moment that these two fields of a `SharedSound` give."""
+    return Q(take=OuterRef(take), start__lte=OuterRef(seconds), end__gte=OuterRef(seconds))
+
+
+def _speakers_with(digests: frozenset[str], campaign: Campaign) -> set[int]:
+    rows = campaign.takes.values_list("speaker_id", "fingerprint", "stored_fingerprint__starter_digest")
+    return {speaker for speaker, *own in rows.iterator() if not digests.isdisjoint(own)}
+
+
+@cache
+def _starters_digests() -> frozenset[str]:
+    return frozenset().union(*(load_starter(name).heard for name in TAGGER_NAMES))

@@ -1,0 +1,71 @@
+"""The index of every take's fingerprint, across all campaigns."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from arqam.corpus.models import FingerprintKey, SharedSound, StoredFingerprint, Take
+from recognizer.dsp.fingerprints import Fingerprint, Overlap, Query
+
+T = TypeVar("T")
+
+# This bounds a look-up however large the corpus. A landmark has several keys, and its rarest is never so common.
+MOST_ROWS_A_KEY = 16
+_BATCH = 900
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The stored takes that a recording shares sound with, and its probes that can hold no more rows."""
+
+    overlaps: dict[uuid.UUID, Overlap]
+    full_keys: set[int]
+
+
+def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Slices that are short enough for one query."""
+    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
+
+
+def look_up(query: Query) -> Matches:
+    rows_by_key: Counter[int] = Counter()
+    candidates: set[int] = set()
+    for probes in batches(query.probes):
+        hits = FingerprintKey.objects.filter(key__in=probes).values_list("key", "short_sketch", "fingerprint_id")
+        for key, short_sketch, candidate in hits:
+            rows_by_key[key] += 1
+            if candidate not in candidates and query.may_hold(key, bytes(short_sketch)):
+                candidates.add(candidate)
+    overlaps = {}
+    for ids in batches(sorted(candidates)):
+        for take_id, landmarks in StoredFingerprint.objects.filter(pk__in=ids).values_list("take_id", "landmarks"):
+            if overlap := query.overlap(Fingerprint.from_bytes(landmarks)):
+                overlaps[take_id] = overlap
+    return Matches(overlaps, {key for key, rows in rows_by_key.items() if rows >= MOST_ROWS_A_KEY})
+
+
+def add(take: Take, fingerprint: Fingerprint, starter_digest: str, matches: Matches, *, findable: bool) -> None:
+    """Store a take's fingerprint and what it shares, unless that is done. Call with its campaign locked.
+
+    A refused take need not be `findable`: it is in no split, and goes when the take that it copies goes.
+    """
+    stored, is_new = StoredFingerprint.objects.get_or_create(
+        take=take, defaults={"landmarks": fingerprint.to_bytes(), "starter_digest": starter_digest}
+    )
+    if not is_new:
+        return
+    if findable:
+        FingerprintKey.objects.bulk_create(
+            FingerprintKey(fingerprint=stored, key=key, short_sketch=short_sketch)
+            for keys, short_sketch in fingerprint.short_landmarks()
+            for key in keys
+            if key not in matches.full_keys
+        )
+    shared = []
+    for other, overlap in matches.overlaps.items():
+        for seconds, other_seconds in overlap.moments:
+            shared.append(SharedSound(take=take, seconds=seconds, other_id=other, other_seconds=other_seconds))
+            shared.append(SharedSound(take_id=other, seconds=other_seconds, other=take, other_seconds=seconds))
+    SharedSound.objects.bulk_create(shared)

@@ -1,0 +1,197 @@
+"""Knowing a recording again after resampling, lossy coding, a change of gain or trimming.
+
+Each landmark, about one to a syllable, has a few keys that an index finds it by, and a sketch that confirms it.
+A change to what shapes a key or a sketch, here or in `landmarks`, makes stored fingerprints useless. Those of takes
+and of the starters can be made again, but not those of withdrawn recordings.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognizer.audio import Audio, Floats, Ints, Mask
+from recognizer.dsp.landmarks import FRAMES_PER_SECOND, Prominence, Sharpness, Spectrogram, rotated
+
+KEYS_PER_LANDMARK = 4
+SKETCH_BYTES = 128
+# The start of a sketch is enough to tell one voice from another, though not one take from the next.
+SHORT_SKETCH_BYTES = 32
+LANDMARK = np.dtype([("frame", "<i4"), ("keys", "<u4", KEYS_PER_LANDMARK), ("sketch", "u1", SKETCH_BYTES)])
+
+# Each is stricter than the last, so that a peak near one limit cannot come and go between two copies.
+_LOOKED_UP = Prominence(below_word_db=15, below_loudest_db=33, above_background_db=5)
+_STORED = Prominence(below_word_db=12, below_loudest_db=30, above_background_db=7)
+_WORD = Prominence(below_word_db=3, below_loudest_db=24, above_background_db=10)
+
+# A fine key is rare in any corpus. A broad one outlasts a poor codec, and voices of one pitch may share it.
+_FINE = Sharpness(floor=3, time_trend=1.5, frequency_trend=1.5, saturate=False)
+_BROAD = Sharpness(floor=5, time_trend=4, frequency_trend=6, saturate=False)
+_FOR_KEYS = (_FINE, _BROAD, _BROAD, _BROAD)
+_FOR_SKETCHES = Sharpness(floor=0.04, time_trend=3, frequency_trend=1.1, saturate=True)
+
+# A key is its own number, then the place and sign of the largest value in each of three groups of a rotated vector.
+_GROUPS = 3
+_GROUP_SIZE = 512
+_GROUP_BITS = 10
+_RUNNERS_UP = 5
+_PROBES_PER_KEY = 32
+
+# A codec moves a peak by a few frames, and a flat one by more.
+_PEAK_SHIFTS = np.arange(-6, 7)
+_FLAT_DB = 0.15
+_ROUNDING_SHIFTS = np.arange(-1, 2)
+
+# Similarities are cosines. One landmark proves a copy if it is very alike, and so do two that keep their distance.
+_ALIKE_ALONE = 0.58
+_ALIKE_IN_A_PAIR = 0.47
+_ALIKE_ONCE_PROVED = 0.35
+_ALIKE_BY_SHORT_SKETCH = 0.53
+_SAME_WORD_FRAMES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprint:
+    """`landmarks` is an array of `LANDMARK`, in the order of time."""
+
+    landmarks: np.ndarray
+
+    @property
+    def keys(self) -> set[int]:
+        return set(self.landmarks["keys"].ravel().tolist())
+
+    def short_landmarks(self) -> list[tuple[list[int], bytes]]:
+        """Each landmark's keys and short sketch."""
+        return [(keys.tolist(), sketch[:SHORT_SKETCH_BYTES].tobytes()) for _, keys, sketch in self.landmarks.tolist()]
+
+    def to_bytes(self) -> bytes:
+        return self.landmarks.tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes | memoryview) -> "Fingerprint":
+        return cls(np.frombuffer(data, LANDMARK))
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What a recording shares with a stored one. Each of `moments` is a time in both, in seconds."""
+
+    moments: list[tuple[float, float]]
+    # It holds most of the stored recording, and no word besides.
+    is_copy: bool
+
+
+class Query:
+    """A recording, made ready to be looked up. Any stored fingerprint that it shares sound with has one of `probes`."""
+
+    def __init__(self, audio: Audio) -> None:
+        self._spectrogram = Spectrogram(audio)
+        self._peaks_by_probe: dict[int, list[int]] = {}
+        self._sketches_near: dict[int, Floats] = {}
+        for peak in self._spectrogram.peaks(_LOOKED_UP).tolist():
+            for probe in self._probes_near(peak):
+                self._peaks_by_probe.setdefault(probe, []).append(peak)
+
+    @property
+    def probes(self) -> list[int]:
+        return list(self._peaks_by_probe)
+
+    def fingerprint(self) -> Fingerprint:
+        frames = self._spectrogram.peaks(_STORED)
+        landmarks = np.zeros(len(frames), LANDMARK)
+        landmarks["frame"] = frames
+        landmarks["keys"] = _ranked_keys(self._spectrogram, frames, runners_up=1)[0][..., 0].T
+        landmarks["sketch"] = np.packbits(self._unrounded_sketches(frames) > 0, axis=1)
+        return Fingerprint(landmarks)
+
+    def holds(self, probe: int, short_sketch: bytes) -> bool:
+        """Whether the landmark that was found by this probe is in the recording."""
+        return self._best_similarity(probe, short_sketch) >= _ALIKE_BY_SHORT_SKETCH
+
+    def may_hold(self, probe: int, short_sketch: bytes) -> bool:
+        """A lenient `holds`, which says whose whole fingerprint is worth fetching for `overlap`."""
+        return self._best_similarity(probe, short_sketch) >= _ALIKE_ONCE_PROVED
+
+    def overlap(self, stored: Fingerprint) -> Overlap | None:
+        frames = stored.landmarks["frame"]
+        shared: set[tuple[int, int]] = set()
+        is_copy = False
+        for offset in self._offsets(stored):
+            matched = self._matched_at(offset, stored)
+            shared.update((frame + offset, frame) for frame in frames[matched].tolist())
+            if matched.mean() > 1 / 2:
+                is_copy |= self._has_no_word_but(frames[matched] + offset)
+        moments = [(own / FRAMES_PER_SECOND, other / FRAMES_PER_SECOND) for own, other in sorted(shared)]
+        return Overlap(moments, is_copy) if moments else None
+
+    def _probes_near(self, peak: int) -> set[int]:
+        """The likeliest keys for a copy of this peak to have been stored under."""
+        level = self._spectrogram.level
+        near = np.unique((peak + _PEAK_SHIFTS).clip(0, len(level) - 1))
+        frames = near[level[near] >= level[peak] - _FLAT_DB]
+        probes: set[int] = set()
+        for keys, scores in zip(*_ranked_keys(self._spectrogram, frames, _RUNNERS_UP), strict=True):
+            # Each frame's best key comes first, whatever it scores.
+            order = np.argsort(scores.max(axis=1, keepdims=True) - scores, axis=None, kind="stable")
+            probes.update(list(dict.fromkeys(keys.ravel()[order[: 4 * _PROBES_PER_KEY]].tolist()))[:_PROBES_PER_KEY])
+        return probes
+
+    def _offsets(self, stored: Fingerprint) -> list[int]:
+        """How many frames later than in the stored recording its landmarks seem to be in this one."""
+        offsets: list[int] = []
+        for frame, keys, sketch in stored.landmarks.tolist():
+            for peak in sorted({peak for key in keys for peak in self._peaks_by_probe.get(key, ())}):
+                similarities = self._similarities_near(peak, sketch)
+                offset = int(peak + _PEAK_SHIFTS[similarities.argmax()] - frame)
+                is_new = all(offset - known not in _ROUNDING_SHIFTS for known in offsets)
+                if is_new and similarities.max() >= _ALIKE_ONCE_PROVED:
+                    offsets.append(offset)
+        return offsets
+
+    def _matched_at(self, offset: int, stored: Fingerprint) -> Mask:
+        alike = np.zeros(len(stored.landmarks))
+        for index, (frame, _keys, sketch) in enumerate(stored.landmarks.tolist()):
+            if 0 <= frame + offset < len(self._spectrogram):
+                own = self._unrounded_sketches(frame + offset + _ROUNDING_SHIFTS)
+                alike[index] = _similarities(own, sketch).max()
+        proved = alike.max() >= _ALIKE_ALONE or np.count_nonzero(alike >= _ALIKE_IN_A_PAIR) >= 2
+        return (alike >= _ALIKE_ONCE_PROVED) & proved
+
+    def _has_no_word_but(self, frames: Ints) -> bool:
+        distances = np.abs(self._spectrogram.peaks(_WORD)[:, None] - frames)
+        return bool((distances.min(axis=1) <= _SAME_WORD_FRAMES).all())
+
+    def _unrounded_sketches(self, frames: Ints) -> Floats:
+        return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch")[:, : 8 * SKETCH_BYTES]
+
+    def _best_similarity(self, probe: int, short_sketch: bytes) -> float:
+        sketch = np.frombuffer(short_sketch, np.uint8)
+        return max(float(self._similarities_near(peak, sketch).max()) for peak in self._peaks_by_probe[probe])
+
+    def _similarities_near(self, peak: int, sketch: Ints) -> Floats:
+        if peak not in self._sketches_near:
+            self._sketches_near[peak] = self._unrounded_sketches(peak + _PEAK_SHIFTS).copy()
+        return _similarities(self._sketches_near[peak], sketch)
+
+
+def _similarities(unrounded: Floats, sketch: Ints) -> Floats:
+    """The cosine between each row's detail and the one that a sketch, or its start, was made from."""
+    signs = np.unpackbits(sketch).astype(np.float32) * 2 - 1
+    values = unrounded[:, : len(signs)]
+    return values @ signs / np.abs(values).sum(axis=1).clip(min=1)
+
+
+def _ranked_keys(spectrogram: Spectrogram, frames: Ints, runners_up: int) -> tuple[Ints, Floats]:
+    """Keys, and how well each fits its frame. Both have shape (KEYS_PER_LANDMARK, frames, runners_up ** 3)."""
+    details = {sharpness: spectrogram.detail(frames, sharpness) for sharpness in set(_FOR_KEYS)}
+    tables = np.stack([rotated(details[sharpness], f"key {table}") for table, sharpness in enumerate(_FOR_KEYS)])
+    groups = tables[..., : _GROUPS * _GROUP_SIZE].reshape(*tables.shape[:2], _GROUPS, _GROUP_SIZE)
+    places = np.argpartition(np.abs(groups), -runners_up)[..., -runners_up:]
+    values = np.take_along_axis(groups, places, axis=-1)
+    digits = 2 * places + (values > 0)
+    keys = np.arange(KEYS_PER_LANDMARK).reshape(-1, 1, 1)
+    scores = np.zeros(keys.shape, np.float32)
+    for group in range(_GROUPS):
+        shape = (*tables.shape[:2], runners_up ** (group + 1))
+        keys = (keys[..., None] << _GROUP_BITS | digits[:, :, group, None]).reshape(shape)
+        scores = (scores[..., None] + np.abs(values[:, :, group, None])).reshape(shape)
+    return keys, scores

@@ -1,0 +1,55 @@
+"""A fixed set of recordings that can be recognised in any encoding, such as those that the starters heard."""
+
+import io
+from collections.abc import Iterable
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from recognizer.audio import Audio
+from recognizer.dsp.fingerprints import KEYS_PER_LANDMARK, SHORT_SKETCH_BYTES, Query
+
+STARTERS_FILE = "heard.npy"
+
+_ROW = np.dtype([("digest", "V8"), ("keys", "<u4", KEYS_PER_LANDMARK), ("sketch", f"V{SHORT_SKETCH_BYTES}")])
+
+
+class KnownRecordings:
+    """It has a row for each landmark, with the `Audio.fingerprint` digest of its recording."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self._rows = rows
+        self._order = np.argsort(rows["keys"], axis=None)
+        self._sorted_keys = rows["keys"].ravel()[self._order]
+
+    @classmethod
+    def of(cls, recordings: Iterable[Audio]) -> "KnownRecordings":
+        rows = []
+        for audio in recordings:
+            digest = bytes.fromhex(audio.fingerprint())
+            rows += [(digest, keys, sketch) for keys, sketch in Query(audio).fingerprint().short_landmarks()]
+        return cls(np.array(rows, _ROW))
+
+    def to_bytes(self) -> bytes:
+        packed = io.BytesIO()
+        np.save(packed, self._rows, allow_pickle=False)
+        return packed.getvalue()
+
+    def find(self, query: Query) -> str | None:
+        """The digest of a recording that this one shares sound with."""
+        probes = np.array(query.probes, np.uint32)
+        starts = np.searchsorted(self._sorted_keys, probes, side="left")
+        ends = np.searchsorted(self._sorted_keys, probes, side="right")
+        for hit in np.flatnonzero(starts < ends):
+            for row in self._rows[self._order[starts[hit] : ends[hit]] // KEYS_PER_LANDMARK]:
+                if query.holds(int(probes[hit]), row["sketch"].tobytes()):
+                    return row["digest"].tobytes().hex()
+        return None
+
+
+@cache
+def known_to_starters() -> KnownRecordings:
+    """It lies beside the bundles, so it serves every model whose `heard` has these digests, however old."""
+    with (resources.files("recognizer") / "starters" / STARTERS_FILE).open("rb") as file:
+        return KnownRecordings(np.load(file, allow_pickle=False))
