@@ -168,7 +168,7 @@ CORS_URLS_REGEX = r"^/api/"
 CORS_ALLOWED_ORIGINS = [origin.rstrip("/") for origin in environment.words("ARQAM_CORS_ORIGINS") if origin != "*"]
 CORS_ALLOW_ALL_ORIGINS = "*" in environment.words("ARQAM_CORS_ORIGINS")
 CORS_ALLOW_HEADERS = ["authorization", "content-type", "idempotency-key"]
-CORS_EXPOSE_HEADERS = ["retry-after", "content-disposition"]
+CORS_EXPOSE_HEADERS = ["retry-after", "content-disposition", "arqam-remaining-takes", "arqam-files-deleted"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["arqam.api.authentication.KeyAuthentication"],

@@ -99,7 +99,7 @@ def test_a_busy_bucket_is_waited_for_and_a_refusing_one_is_not():
 
 def test_a_locked_database_is_waited_for_and_a_statement_that_cannot_work_is_not(db, tmp_path):
     too_deep = "SELECT " + "(" * 20_000 + "1" + "+1)" * 20_000
-    with pytest.raises(Exception) as hopeless, transaction.atomic():  # noqa: B017 (its class depends on the database)
+    with pytest.raises(Exception) as hopeless, transaction.atomic():
         connection.cursor().execute(too_deep)
     assert not is_passing_fault(hopeless.value)
 

@@ -62,11 +62,6 @@ def original_audio(take_id: uuid.UUID) -> Audio:
     return decode(read(take_id, "original"), max_seconds=np.inf)
 
 
-def delete_all(take_id: uuid.UUID) -> None:
-    for kind in KINDS:
-        default_storage.delete(key(take_id, kind))
-
-
 def read_span(take_id: uuid.UUID, span: Span, kind: Kind = "levelled.wav") -> Audio:
     with _open(take_id, kind) as file:
         return cut_wav(file, span)

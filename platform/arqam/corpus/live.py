@@ -1,7 +1,7 @@
 """The model that a campaign uses now. It is looked up for every job, so a change needs no restart."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from django.core.files.storage import default_storage
@@ -82,8 +82,3 @@ def load_bundle(model: ModelRef) -> Bundle:
 @lru_cache(maxsize=8)
 def load_model(model: ModelRef) -> Model:
     return open_model(load_bundle(model))
-
-
-@cache
-def heard_by_starters() -> frozenset[str]:
-    return frozenset().union(*(load_starter(name).heard for name in TAGGER_NAMES))

@@ -1,6 +1,7 @@
 from arqam.corpus import processing, review_queue
 from arqam.corpus.intake import uploads
 from arqam.corpus.models import Campaign
+from arqam.corpus.review.policy import apply_policy
 from arqam.jobs.celery import app
 
 
@@ -18,4 +19,5 @@ def run_import(import_id: str) -> None:
 def tidy_corpus() -> None:
     uploads.discard_abandoned()
     for campaign in Campaign.objects.all():
+        apply_policy(campaign)
         review_queue.reorder(campaign)

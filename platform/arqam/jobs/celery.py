@@ -34,6 +34,7 @@ app.conf.update(
     imports=[
         "arqam.jobs.tasks",
         "arqam.corpus.tasks",
+        "arqam.corpus.takes.tasks",
         "arqam.releases.tasks",
         "arqam.training.tasks",
         "arqam.privacy.tasks",
@@ -52,6 +53,7 @@ app.conf.update(
         "sweep": _every(settings.LEASE_SECONDS / 3, "arqam.sweep"),
         "loose files": _every(settings.LEASE_SECONDS / 3, "arqam.delete_loose_files"),
         "storage": _every(_HOUR, "arqam.sweep_storage"),
+        "fingerprints": _every(15, "arqam.index_takes"),
         "retrain": _every(60, "arqam.retrain_when_due"),
         "tidy": _every(600, "arqam.tidy_corpus"),
         "prune": _every(_HOUR, "arqam.prune"),

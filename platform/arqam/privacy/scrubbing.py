@@ -8,7 +8,13 @@ from django.db import connection
 from arqam.jobs.faults import Unavailable
 
 # What these hold is a name, or was made from a voice.
-_PERSONAL_MODELS = ("corpus.Speaker", "corpus.Import", "corpus.ClipFeatures")
+_PERSONAL_MODELS = (
+    "corpus.Speaker",
+    "corpus.Import",
+    "corpus.ClipFeatures",
+    "corpus.StoredFingerprint",
+    "corpus.FingerprintKey",
+)
 _SQLITE_WAIT_MS = 300
 _POSTGRES_WAIT = "1s"
 

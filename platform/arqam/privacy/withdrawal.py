@@ -16,6 +16,7 @@ from arqam.corpus import campaigns, files
 from arqam.corpus.intake import uploads
 from arqam.corpus.models import Campaign, Speaker, Split, Take, Tombstone
 from arqam.corpus.takes import copies
+from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.faults import Unavailable, is_passing_fault
 from arqam.jobs.models import UNFINISHED, JobStatus
@@ -94,6 +95,12 @@ def apply_ledger() -> int:
 
 def _erase(speaker: Speaker) -> Withdrawal:
     """Delete a speaker's rows, and store the job that does the rest."""
+    try:
+        ensure_indexed(Take.objects.filter(speaker_id=speaker.pk))
+    except Exception as error:
+        # Hiding the voice comes first. Takes with no fingerprint yet are still known again by their exact samples.
+        if not is_passing_fault(error):
+            raise
     with transaction.atomic():
         campaign = campaigns.lock(speaker.campaign_id)
         job, _is_new = Withdrawal.objects.get_or_create(speaker_id=speaker.public_id, defaults={"campaign": campaign})

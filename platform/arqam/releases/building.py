@@ -21,6 +21,7 @@ from django.utils.translation import gettext as _
 from arqam.corpus import campaigns, files
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
+from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.releases import manifests, papers
@@ -128,6 +129,7 @@ def _withdrawn() -> Refused:
 
 
 def _write(release: Release, folder: Folder, on_clip: Progress) -> list[Written]:
+    ensure_indexed(release.campaign.takes.all())
     with transaction.atomic():
         release.campaign = campaigns.lock(release.campaign_id)
         contents = gather(release.campaign)

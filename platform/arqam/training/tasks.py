@@ -1,12 +1,14 @@
+from contextlib import suppress
 from typing import Any
 
 from celery import Task, signals
 
-from arqam.corpus import suspects
+from arqam.corpus import live, suspects
 from arqam.corpus.models import Campaign
 from arqam.jobs.celery import app
 from arqam.training import results, runs, worker
 from arqam.training.models import TrainingRun
+from recognizer.errors import ModelUnavailable
 
 
 @app.task(name="arqam.train")
@@ -29,6 +31,8 @@ def rank_suspects(campaign_id: int) -> None:
 @app.task(name="arqam.retrain_when_due")
 def retrain_when_due() -> None:
     for campaign in Campaign.objects.all():
+        with suppress(ModelUnavailable):
+            live.drop_misfit(campaign)
         runs.replace_tainted(campaign)
         runs.retrain_if_due(campaign)
         results.summaries(campaign.versions.all())

@@ -11,6 +11,7 @@ from django.db import transaction
 from arqam.corpus import campaigns, files, suspects
 from arqam.corpus.live import ModelRef, live_model, load_bundle
 from arqam.corpus.models import Split
+from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.training import evaluation, fitting, monitoring, promotion, results, runs, snapshots, versions
@@ -60,6 +61,7 @@ def _train_and_report(run: TrainingRun, watcher: Monitor) -> None:
 
 
 def _train(run: TrainingRun, monitor: RunMonitor) -> None:
+    ensure_indexed(run.campaign.takes.all())
     snapshot = run.snapshot = _snapshot_for(run)
     if snapshot.tainted:
         raise Abandoned
