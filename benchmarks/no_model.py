@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.made_notes import by_speaker, make_note
 from benchmarks.paced_notes import HABITS, record
 from benchmarks.subjects import print_table
+from recognizer.errors import NoSpeech
 from recognizer.splitting import split
 from recognizer.training.corpora import read
 from recognizer.training.examples import Example, pick
@@ -52,6 +53,13 @@ def judge(cuts, words):
     return counts
 
 
+def _cuts(audio, prompt, shown_at):
+    try:
+        return split(audio, prompt, None, shown_at=shown_at).cuts
+    except NoSpeech:
+        return []
+
+
 def measure(corpora, *, seed, notes=30):
     """For each way of speaking, the share of spoken words that get their label, and the number that get another."""
     rng = np.random.default_rng(seed)
@@ -68,6 +76,6 @@ def measure(corpora, *, seed, notes=30):
                 voice = pick(rng, vocabularies[number % len(vocabularies)])
                 prompt = prompt_for(rng, voice, length)
                 audio, words, shown_at = make(rng, voice, prompt, noise, way, condition)
-                total += judge(split(audio, prompt, None, shown_at=shown_at).cuts, words)
+                total += judge(_cuts(audio, prompt, shown_at), words)
             cells[name] = f"{total['right'] / total['words']:.0%}, {total['wrong']} wrong"
     print_table(columns)

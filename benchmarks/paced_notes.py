@@ -26,6 +26,7 @@ _TICK = 0.02
 _LEAD_IN = 0.5
 _TAIL = 0.5
 _GIVE_UP_AFTER = 8.0
+_SILENCE_AFTER_LAST_WORD = 1.3
 _HIGH_PASS = signal.butter(2, 120, "highpass", fs=RATE, output="sos")
 _ANALYSER_SAMPLES = 2048 * RATE // 48_000
 
@@ -56,7 +57,7 @@ class VoiceFollower:
 
 
 class Visit:
-    """The page and its microphone. Time passes only in `wait`."""
+    """The page, as in static/js/visit/pacing.js, and its microphone. Time passes only in `wait`."""
 
     def __init__(self, prompt, room):
         self.prompt = prompt
@@ -65,6 +66,7 @@ class Visit:
         self.follower = VoiceFollower()
         self.now = _LEAD_IN
         self.shown_at = [_LEAD_IN]
+        self.all_shown = False
         self.ended_at = math.inf
         self.words = []
 
@@ -80,7 +82,7 @@ class Visit:
         if len(self.shown_at) < len(self.prompt):
             self.shown_at.append(self.now)
         else:
-            self.stop()
+            self.all_shown = True
 
     def stop(self):
         self.ended_at = min(self.ended_at, self.now)
@@ -93,9 +95,10 @@ class Visit:
             level = decibels(np.mean(self.room[end - _ANALYSER_SAMPLES : end] ** 2))
             if not self.over and self.follower.word_ended(level, self.now):
                 self.advance()
-            if self.now - self.follower.last_sound > _GIVE_UP_AFTER:
+            patience = _SILENCE_AFTER_LAST_WORD if self.all_shown else _GIVE_UP_AFTER
+            if self.now - self.follower.last_sound > patience:
                 self.stop()
-            if for_the_page and (self.over or self.current > showing):
+            if for_the_page and (self.all_shown or self.current > showing):
                 return
 
     def say(self, samples, label):
@@ -115,6 +118,8 @@ def record(rng, voice, prompt, noise, habit, condition="calm"):
     while place < len(prompt) and not visit.over:
         visit.wait(rng.uniform(0.3, 1.0))
         if "keeps their place" not in habit and "own pace" not in habit:
+            if visit.all_shown:
+                break
             place = visit.current
         slip = ""
         if place >= slip_at:
@@ -156,7 +161,7 @@ def _wait_for_the_page(rng, visit, voice, place):
     def stuck():
         if visit.current == place:
             visit.wait(rng.uniform(1.2, 2.0), for_the_page=True)
-        return visit.current == place and not visit.over
+        return visit.current == place and not (visit.all_shown or visit.over)
 
     if stuck() and rng.random() < 0.5:
         word = visit.prompt[place]

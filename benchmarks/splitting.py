@@ -44,4 +44,4 @@ def run(corpora):
     folder = corpora.root / "voice-notes"
     truths = json.loads((folder / "truth.json").read_text())
     compare(corpora, [(name, read(folder / name), truth) for name, truth in truths.items()])
-    no_model.measure(corpora, seed=2)
+    no_model.measure(corpora, seed=3)

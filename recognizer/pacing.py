@@ -15,7 +15,7 @@ import numpy as np
 from recognizer.activity import loudness, runs, to_span
 from recognizer.audio import Audio, Span
 from recognizer.features import power_spectrum
-from recognizer.sound_only import LONGEST_HESITATION_SECONDS, Sound, pauses_between
+from recognizer.sound_only import BROKEN_WORD_AT_MOST, LONGEST_HESITATION_SECONDS, Sound, pauses_between
 
 # In seconds. The first is WORD_ENDS_AFTER in static/js/visit/voice.js.
 _PAGE_WAITS = 0.34
@@ -118,15 +118,19 @@ def _counted(sounds: Sequence[Sound], words: int) -> bool:
 
 
 def _with_hesitations_marked(sounds: Sequence[Sound]) -> list[Sound]:
-    """From a speaker who waits for each word, a sound that comes too soon may be the rest of the word before."""
+    """A sound that comes too soon for the speaker to have read a new word may be the rest of the word before."""
     pauses = pauses_between(sounds)
     too_soon = [index for index, pause in enumerate(pauses) if pause <= LONGEST_HESITATION_SECONDS]
-    if len(too_soon) > max(1, _SHORT_PAUSES_OF_A_FOLLOWER * len(pauses)):
+    if not too_soon:
         return list(sounds)
+    waits_for_each_word = len(too_soon) <= max(1, _SHORT_PAUSES_OF_A_FOLLOWER * len(pauses))
+    longest_word = BROKEN_WORD_AT_MOST * np.median([sound.span.seconds for sound in sounds])
     marked = list(sounds)
     for index in too_soon:
         pair = sounds[index : index + 2]
-        if not any(sound.maybe_noise for sound in pair):
+        if any(sound.maybe_noise for sound in pair):
+            continue
+        if waits_for_each_word or sum(sound.span.seconds for sound in pair) < longest_word:
             marked[index : index + 2] = [replace(sound, misshapen=True) for sound in pair]
     return marked
 
@@ -160,13 +164,12 @@ def _noise_ends(audio: Audio) -> list[float]:
 def _turns_in_step(turns: list[_Turn], *, all_shown: bool) -> int:
     """How many turns pass before the speaker and the page may have parted."""
     last = turns[-1]
-    word_left_over = all_shown and len(last.clear) > 1
-    if word_left_over and not last.said_again:
-        # The speaker was behind at the end, and nothing need show since when.
-        return 0
     orderly = [turn.skipped or turn.tidy for turn in turns]
     if not last.sounds:
         orderly[-1] = True
+    word_left_over = all_shown and len(last.clear) > 1 and not last.said_again
+    if word_left_over and not _shows_where_the_page_ran_ahead(turns, orderly):
+        return 0
     # A speaker who got ahead of the page would have nothing left to say in its last turn.
     ended_in_step = all(orderly) and last.tidy
     for index, turn in enumerate(turns):
@@ -177,6 +180,12 @@ def _turns_in_step(turns: list[_Turn], *, all_shown: bool) -> int:
         if len(turn.sounds) > len(turn.clear) and not ended_in_step:
             return index
     return len(turns)
+
+
+def _shows_where_the_page_ran_ahead(turns: list[_Turn], orderly: list[bool]) -> bool:
+    if all(orderly):
+        return False
+    return not any(sound.one_word for sound in turns[orderly.index(False)].sounds)
 
 
 def _read_the_list(turns: list[_Turn], sounds: Sequence[Sound], words: int) -> bool:

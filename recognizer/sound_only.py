@@ -15,7 +15,9 @@ from recognizer.audio import Audio, Floats, Span
 from recognizer.features import FRAMES_PER_SECOND, power_spectrum
 from recognizer.voicing import voicing
 
+# A speaker may hesitate inside a word. Its two pieces then make up to this many typical words.
 LONGEST_HESITATION_SECONDS = 0.55
+BROKEN_WORD_AT_MOST = 1.8
 
 # Decibels are measured from the background, and lengths in frames of 10 ms.
 _NOISE_SWELLS_DB = 10.0
@@ -32,7 +34,6 @@ _SHORTEST_WORD = 8
 
 # As multiples of the note's typical word, or of its typical pause.
 _ONE_WORD_AT_MOST = 1.25
-_BROKEN_WORD_AT_MOST = 1.8
 _TWO_WORDS_AT_LEAST = 2.2
 _ODDLY_SHORT_PAUSE = 0.45
 _ENOUGH_TO_KNOW_THE_PACE = 5
@@ -129,7 +130,7 @@ def _odd_in_length(sounds: list[Sound]) -> set[int]:
     oddly_short = _ODDLY_SHORT_PAUSE * np.median(pauses or [0])
     for index, pause in enumerate(pauses):
         together = sounds[index].span.seconds + sounds[index + 1].span.seconds
-        longest = _BROKEN_WORD_AT_MOST if pause <= oddly_short else _ONE_WORD_AT_MOST
+        longest = BROKEN_WORD_AT_MOST if pause <= oddly_short else _ONE_WORD_AT_MOST
         if pause <= LONGEST_HESITATION_SECONDS and together < longest * typical:
             found |= {index, index + 1}
     return found

@@ -76,6 +76,7 @@ PACED = {
     "ran ahead": (f"{turns('aa')} > 0.5 half 0.34 > 0.1 half 0.34 {turns('ee aa')}", "aa - - - -", "ee oo ee aa"),
     "read on behind a cough": (turns("aa cough ee oo ee"), "aa - - - -", "ee oo ee aa"),
     "read on behind a flash": (f"{turns('aa')} > 0.1 click 0.34 {turns('ee oo ee')}", "aa - - -", "ee oo ee aa"),
+    "finished behind": (f"{turns('aa cough ee oo ee')} 0.5 aa", "aa - - - - -", "ee oo ee aa"),
     "a word left over": (f"{turns('oo aa ee oo ee')} 0.3 aa", "- - - - - -", "aa ee oo ee aa"),
 }
 

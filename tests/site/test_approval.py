@@ -92,3 +92,17 @@ def test_a_truncated_recording_flags_its_take_and_each_clip():
     for note in (process_note(audio, sounds.WORDS, None), process_word(audio, "aa", None)):
         assert Flag.TRUNCATED in note.flags
         assert {Flag.TRUNCATED in clip.cut.flags for clip in note.clips} == {True}
+
+
+def test_a_file_cut_short_is_shown_as_such_and_not_approved_on_import(vowels, tmp_path):
+    folder = tmp_path / "corpus"
+    folder.mkdir()
+    (folder / "a.wav").write_bytes(sounds.wav(["aa"])[:-10_000])
+    (folder / "metadata.csv").write_text("file_name,label,speaker,split\na.wav,aa,s1,train\n")
+    for _ in range(2):
+        command("import_corpus", folder, "--licence", "CC0", "--approve", "--campaign", "vowels")
+        assert list(Clip.objects.values_list("status", "flags")) == [("pending", ["truncated"])]
+
+    output = io.StringIO()
+    call_command("split", folder / "a.wav", "--prompt", "aa", "--campaign", "vowels", stdout=output)
+    assert output.getvalue().endswith("; flags by_position, truncated\n")
