@@ -93,4 +93,4 @@ def calm_note(corpora, speaker):
 def consent(page, dialect="arz"):
     page.check(f"[name=dialect][value={dialect}]")
     page.click("#agree")
-    expect(page).to_have_url(re.compile("/record/$"))
+    expect(page).to_have_url(re.compile(r"/record/\?speaker="))

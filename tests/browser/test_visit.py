@@ -1,3 +1,4 @@
+import json
 import re
 import sqlite3
 
@@ -182,6 +183,55 @@ def test_a_reload_in_mid_upload_stores_the_take_once(site, slug, browse, arrived
     assert (takes(site, slug), page.evaluate(WAITING)) == ({"done": 1}, 0)
 
 
+def test_the_times_of_the_words_survive_the_outbox_and_the_rest_is_asked_for(site, slug, browse, corpora):
+    path, words = calm_note(corpora, "s02")
+    page = browse(f"/c/{slug}/", speech=read(path).cut(Span(0, words[3]["end"] + 0.2)))
+    consent(page)
+    page.route("**/takes/", lambda route: route.abort())
+    page.click("#open")
+    page.click("#start")
+    expect(page.locator("#trail .said")).to_have_count(4)
+    page.click("#stop")
+    expect(problem(page, "offline")).to_be_visible()
+    page.unroute("**/takes/")
+    page.reload()
+    expect(page.locator("[data-finding=not_reached]")).to_have_count(5)
+
+    with sqlite3.connect(site.folder / "data/arqam.sqlite3") as database:
+        take, times = database.execute("SELECT id, shown_at FROM corpus_take ORDER BY created_at DESC").fetchone()
+        query = "SELECT start, end FROM corpus_clip WHERE take_id = ? AND label != '' ORDER BY start"
+        middles = np.mean(database.execute(query, [take]).fetchall(), axis=1)
+    shown_at = json.loads(times)
+    assert len(shown_at) == 5
+    assert np.searchsorted(shown_at, middles).tolist() == [1, 2, 3, 4]
+
+    page.check("[data-word='1'] input")
+    page.click("#redo")
+    expect(page.locator("#asked b")).to_have_text(list("١٤٥٦٧٨٩"))
+
+
+@pytest.mark.full
+def test_words_that_the_time_limit_left_out_are_asked_for_next(slug, browse, corpora):
+    page = browse(f"/c/{slug}/", speech=read(calm_note(corpora, "s02")[0]), language="en")
+
+    def shorten(route):
+        page = route.fetch()
+        route.fulfill(response=page, body=page.text().replace('"maxSeconds": 180', '"maxSeconds": 14'))
+
+    consent(page)
+    page.route(re.compile("/record/"), shorten)
+    page.reload()
+    page.click("#open")
+    page.click("#start")
+    expect(page.locator("#result h2")).to_have_text("There are more words to say")
+    findings = page.locator("[data-finding]").evaluate_all("(all) => all.map((one) => one.dataset.finding)")
+    said = findings.index("not_reached")
+    assert said > 0 and "missed" not in findings[: said - 1]
+    page.click("#redo")
+    expect(page.locator("#asked li").last).to_have_text("9")
+    assert 10 - said <= page.locator("#asked li").count() < 10
+
+
 def test_the_next_person_and_the_private_link(slug, browse):
     shared = browse(f"/c/{slug}/")
     consent(shared)
@@ -190,6 +240,8 @@ def test_the_next_person_and_the_private_link(slug, browse):
     link = shared.input_value(".share input")
     shared.goto(f"/c/{slug}/")
     shared.click("#next-person")
+    assert shared.input_value(".share input") == link
+    shared.click("#hand-over")
     consent(shared, "ary")
     expect(shared.locator("[data-stage=ready]")).to_be_visible()
     expect(browse(link).locator(".takes audio")).to_have_count(1)

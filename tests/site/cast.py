@@ -11,13 +11,27 @@ from arqam.corpus.processing import process_take
 from tests import sounds
 
 
+class Tab(Client):
+    """Names its speaker in each address under `root`, as the links and forms of a speaker's pages do."""
+
+    root = speaker = None
+
+    def generic(self, method, path, *args, **options):
+        if self.speaker and path.startswith(self.root) and "?" not in path and not options.get("QUERY_STRING"):
+            path += f"?speaker={self.speaker}"
+        return super().generic(method, path, *args, **options)
+
+
 class Visitor:
     def __init__(self, campaign, dialect="north"):
-        self.campaign, self.client, self.root = campaign, Client(), f"/c/{campaign.slug}/"
+        self.campaign = campaign
+        self.client = Tab()
+        self.root = self.client.root = f"/c/{campaign.slug}/"
         self.client.cookies["django_language"] = "en"
         page = self.client.post(self.root, {"consent": campaign.consent.pk, "dialect": dialect}, follow=True)
         self.ticket = page.context["visit"]["ticket"]
-        self.speaker = Speaker.objects.get(public_id=page.context["visit"]["speaker"])
+        self.client.speaker = page.context["visit"]["speaker"]
+        self.speaker = Speaker.objects.get(public_id=self.client.speaker)
 
     def get(self, path, **options):
         return self.client.get(self.root + path, **options)

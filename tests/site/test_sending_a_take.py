@@ -1,3 +1,4 @@
+import re
 import uuid
 
 import numpy as np
@@ -7,6 +8,7 @@ from django.test import Client
 from arqam.corpus import campaigns, files
 from arqam.corpus.models import Campaign, Speaker, Take
 from recognizer.audio import RATE
+from recognizer.decoding import SUFFIXES
 from tests import sounds
 from tests.site.cast import Visitor, approve, states
 
@@ -63,6 +65,25 @@ def test_anothers_take_id_overwrites_nothing(vowels):
 def test_a_bad_request_stores_nothing(vowels, fields):
     assert Visitor(vowels).send(sounds.wav(), **fields).status_code == 400
     assert not Take.objects.exists()
+
+
+def test_the_times_at_which_words_were_shown_are_kept(vowels):
+    visitor = Visitor(vowels)
+    assert visitor.record(shown_at="[0.5, 1.4, 1.4]").shown_at == [0.5, 1.4, 1.4]
+    assert visitor.record().shown_at == []
+
+
+@pytest.mark.parametrize("times", ["[2, 1]", "[-1]", "[1, 2, 3, 4]", '["1"]', "[true]", "[NaN]", "[1e999]", "7", "["])
+def test_impossible_times_store_nothing(vowels, times):
+    assert Visitor(vowels).send(sounds.wav(), shown_at=times).json()["code"] == "bad_request"
+    assert not Take.objects.exists()
+
+
+def test_both_file_inputs_list_extensions(digits):
+    visitor = Visitor(digits, "arz")
+    for page in ("record/", "try/"):
+        accepted = re.search(r'type="file" accept="(.*?)"', visitor.get(page).text)[1].split(",")
+        assert {".m4a", ".mp3", ".wav", *SUFFIXES} <= set(accepted)
 
 
 def test_a_wrong_count_of_words_is_left_unlabelled(vowels):
@@ -135,6 +156,7 @@ def test_the_private_link_is_the_same_speaker_on_another_device(vowels):
 def test_a_take_sent_after_the_next_persons_turn_goes_to_its_own_speaker(vowels):
     first = Visitor(vowels)
     first.client.post(first.root + "next-person/")
+    first.client.speaker = None
     first.client.post(first.root, {"consent": vowels.consent.pk, "dialect": "south"})
     assert (first.record().speaker, Speaker.objects.count()) == (first.speaker, 2)
 

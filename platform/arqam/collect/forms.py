@@ -7,20 +7,16 @@ from arqam.corpus.campaigns import offered_dialects
 from arqam.corpus.models import AgeBand, Campaign, Gender
 
 _PRIVATE = [("", _("Prefer not to say"))]
+# Far beyond any recording, since a phone's clock may run on while it sleeps.
+_LATEST_SHOWN_SECONDS = 7 * 24 * 3600
 
 
-class WelcomeForm(forms.Form):
+class ConsentForm(forms.Form):
     consent = forms.IntegerField()
-    dialect = forms.ChoiceField(error_messages={"required": _("Choose your dialect.")})
-    gender = forms.ChoiceField(label=_("Gender"), choices=_PRIVATE + Gender.choices, required=False)
-    age_band = forms.ChoiceField(label=_("Age"), choices=_PRIVATE + AgeBand.choices, required=False)
 
-    def __init__(self, campaign: Campaign, data: Any, *, returning: bool) -> None:
+    def __init__(self, campaign: Campaign, data: Any) -> None:
         super().__init__(data, label_suffix="")
-        self.campaign, self.regions = campaign, offered_dialects(campaign)
-        choices = [(dialect.code, dialect.name) for group in self.regions.values() for dialect in group]
-        self.fields["dialect"].choices = choices  # type: ignore[attr-defined]
-        self.fields["dialect"].required = not returning
+        self.campaign = campaign
 
     def clean_consent(self) -> int:
         if self.cleaned_data["consent"] != self.campaign.consent.pk:
@@ -28,10 +24,25 @@ class WelcomeForm(forms.Form):
         return self.cleaned_data["consent"]
 
 
+class JoiningForm(ConsentForm):
+    # Random, and new each time the page is shown.
+    form_key = forms.CharField(required=False, min_length=32)
+    dialect = forms.ChoiceField(error_messages={"required": _("Choose your dialect.")})
+    gender = forms.ChoiceField(label=_("Gender"), choices=_PRIVATE + Gender.choices, required=False)
+    age_band = forms.ChoiceField(label=_("Age"), choices=_PRIVATE + AgeBand.choices, required=False)
+
+    def __init__(self, campaign: Campaign, data: Any) -> None:
+        super().__init__(campaign, data)
+        self.regions = offered_dialects(campaign)
+        choices = [(dialect.code, dialect.name) for group in self.regions.values() for dialect in group]
+        self.fields["dialect"].choices = choices  # type: ignore[attr-defined]
+
+
 class TakeForm(forms.Form):
     id = forms.UUIDField()
     ticket = forms.CharField()
     prompt = forms.JSONField()
+    shown_at = forms.JSONField(required=False)
     redo_of = forms.UUIDField(required=False)
 
     def clean_prompt(self) -> list[str]:
@@ -39,3 +50,21 @@ class TakeForm(forms.Form):
         if not isinstance(prompt, list) or not all(isinstance(word, str) for word in prompt):
             raise forms.ValidationError("The prompt is a list of words.")
         return prompt
+
+    def clean_shown_at(self) -> list[float]:
+        times = self.cleaned_data["shown_at"]
+        if times is None:
+            return []
+        if not isinstance(times, list) or not all(map(_is_time, times)):
+            raise forms.ValidationError("The times are a list of seconds.")
+        if times != sorted(times):
+            raise forms.ValidationError("The times never go back.")
+        if len(times) > len(self.cleaned_data.get("prompt", [])):
+            raise forms.ValidationError("There are more times than words.")
+        return times
+
+
+def _is_time(value: object) -> bool:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return False
+    return 0 <= value <= _LATEST_SHOWN_SECONDS

@@ -1,4 +1,4 @@
-"""What a speaker can do with their own recordings: hear, download and withdraw them."""
+"""What a speaker can do with their own recordings: hear and download them."""
 
 import json
 import tempfile
@@ -6,48 +6,34 @@ import uuid
 import zipfile
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
+from django.shortcuts import get_object_or_404, render
 
-from arqam.collect import visitors
+from arqam.collect.addresses import Visitor, speaker_required
 from arqam.corpus import files, playback
-from arqam.corpus.models import Clip, Speaker, Take
-from arqam.corpus.speakers import find_by_link
+from arqam.corpus.models import Clip, Take
 from arqam.jobs.models import JobStatus
-from arqam.privacy import withdrawal
 from recognizer.decoding import file_suffix
 
 
-@never_cache
-def private_link(request: HttpRequest, secret: str) -> HttpResponse:
-    speaker = find_by_link(secret)
-    if speaker is None:
-        notice = _("This link is not valid. If you withdrew, your recordings have been deleted.")
-        return render(request, "notice.html", {"notice": notice}, status=404)
-    return visitors.remember(redirect("mine", speaker.campaign.slug), speaker.campaign, secret)
+@speaker_required
+def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    context = {"link": visitor.private_link, "takes": visitor.speaker.takes.order_by("created_at")}
+    return render(request, "collect/mine.html", visitor.context | context)
 
 
-@visitors.speaker_required
-def mine(request: HttpRequest, speaker: Speaker) -> HttpResponse:
-    link = reverse("private_link", args=[visitors.link_secret(request, speaker.campaign)])
-    context = {"campaign": speaker.campaign, "speaker": speaker, "link": link}
-    return render(request, "collect/mine.html", {**context, "takes": speaker.takes.order_by("created_at")})
+@speaker_required
+def take_audio(request: HttpRequest, visitor: Visitor, take_id: uuid.UUID) -> HttpResponse:
+    return playback.play_take(request, get_object_or_404(visitor.speaker.takes, pk=take_id))
 
 
-@visitors.speaker_required
-def take_audio(request: HttpRequest, speaker: Speaker, take_id: uuid.UUID) -> HttpResponse:
-    return playback.play_take(request, get_object_or_404(speaker.takes, pk=take_id))
+@speaker_required
+def clip_audio(request: HttpRequest, visitor: Visitor, clip_id: int) -> HttpResponse:
+    return playback.play_clip(request, get_object_or_404(Clip, pk=clip_id, take__speaker=visitor.speaker))
 
 
-@visitors.speaker_required
-def clip_audio(request: HttpRequest, speaker: Speaker, clip_id: int) -> HttpResponse:
-    return playback.play_clip(request, get_object_or_404(Clip, pk=clip_id, take__speaker=speaker))
-
-
-@visitors.speaker_required
-def download(request: HttpRequest, speaker: Speaker) -> HttpResponseBase:
+@speaker_required
+def download(request: HttpRequest, visitor: Visitor) -> HttpResponseBase:
+    speaker = visitor.speaker
     packed = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     takes = []
     with zipfile.ZipFile(packed, "w") as archive:
@@ -74,12 +60,3 @@ def _describe(take: Take) -> dict[str, object]:
         "usable": take.status == JobStatus.DONE,
         "clips": list(take.clips.values("label", "start", "end", "status")),
     }
-
-
-@visitors.speaker_required
-def withdraw(request: HttpRequest, speaker: Speaker) -> HttpResponse:
-    context = {"campaign": speaker.campaign, "speaker": speaker}
-    if request.method != "POST":
-        return render(request, "collect/withdraw.html", context)
-    withdrawal.withdraw(speaker)
-    return visitors.forget(render(request, "collect/withdrawn.html", context), speaker.campaign)

@@ -1,31 +1,84 @@
 """What a speaker is shown after a take: one tile for each word asked for."""
 
+from collections import Counter
 from dataclasses import dataclass
+from enum import StrEnum
 
-from arqam.corpus.models import Clip, ClipStatus, Take
+from arqam.corpus.models import Approver, Clip, ClipStatus, Take
 from recognizer.flags import Flag
 
 # Below the level that flags a clip for review: moderate noise is worth having, and not worth a speaker's time.
 _TOO_NOISY_DB = 8
+# With less chance than this for the word that was asked for, the model clearly heard something else.
+_MISHEARD_BELOW = 0.2
+_UNSURE_FLAGS = {Flag.DOUBTFUL, Flag.BY_POSITION}
+
+
+class Finding(StrEnum):
+    HEARD = "heard"
+    # There is a clip, and no ground to say that it holds the word.
+    UNSURE = "unsure"
+    MISHEARD = "misheard"
+    SPOILED = "spoiled"
+    MISSED = "missed"
+    # The recording ended before the word was shown.
+    NOT_REACHED = "not_reached"
+
+
+# How often a word is asked for in all. A model that does not know a dialect would mishear it for ever.
+_MOST_TRIES = {Finding.MISHEARD: 2, Finding.SPOILED: 3, Finding.MISSED: 3, Finding.NOT_REACHED: 1}
 
 
 @dataclass(frozen=True)
 class Tile:
     word: str
     clip: Clip | None
+    finding: Finding
+    tries: int
 
     @property
     def again(self) -> bool:
-        if self.clip is None:
-            return True
-        spoiled = Flag.CUT_OFF in self.clip.flags or self.clip.quality["snr_db"] < _TOO_NOISY_DB
-        return spoiled and self.clip.status == ClipStatus.PENDING
+        """Whether the speaker is asked to say it again. They may redo any tile."""
+        return self.tries < _MOST_TRIES.get(self.finding, 0)
+
+    @property
+    def heard(self) -> bool:
+        return self.finding == Finding.HEARD
 
 
 def tiles_for(take: Take) -> list[Tile]:
     """The newest clip of each word, from the take and its redos."""
-    clips = Clip.objects.filter(
-        take__in=[take, *take.redos.all()], status__in=(ClipStatus.PENDING, ClipStatus.APPROVED)
-    )
-    newest = {clip.label: clip for clip in clips.order_by("take__created_at", "start")}
-    return [Tile(word, newest.get(word)) for word in take.campaign.vocabulary if word in take.prompt]
+    recordings = [take, *take.redos.all()]
+    tries = Counter(word for recording in recordings for word in _words_shown(recording))
+    kept = Clip.objects.filter(take__in=recordings, status__in=(ClipStatus.PENDING, ClipStatus.APPROVED))
+    # Of a word that was said twice in one recording, the likelier.
+    newest = {clip.label: clip for clip in kept.select_related("take").order_by("take__created_at", "confidence")}
+    return [
+        Tile(word, newest.get(word), _judge(newest.get(word), tries[word]), tries[word])
+        for word in take.campaign.vocabulary
+        if word in take.prompt
+    ]
+
+
+def _words_shown(take: Take) -> list[str]:
+    return take.prompt[: len(take.shown_at)] if take.shown_at else take.prompt
+
+
+def _judge(clip: Clip | None, tries: int) -> Finding:
+    if clip is None:
+        return Finding.MISSED if tries else Finding.NOT_REACHED
+    if clip.approver == Approver.REVIEWER:
+        return Finding.HEARD
+    if clip.status == ClipStatus.PENDING and _spoiled(clip):
+        return Finding.SPOILED
+    if clip.confidence is None:
+        return Finding.UNSURE
+    if clip.heard != clip.label:
+        return Finding.MISHEARD if clip.confidence < _MISHEARD_BELOW else Finding.UNSURE
+    if _UNSURE_FLAGS.intersection(clip.flags) or Flag.TRUNCATED in clip.take.flags:
+        return Finding.UNSURE
+    return Finding.HEARD
+
+
+def _spoiled(clip: Clip) -> bool:
+    return Flag.CUT_OFF in clip.flags or clip.quality["snr_db"] < _TOO_NOISY_DB

@@ -1,12 +1,12 @@
 """Say some words and see what the live model heard. Nothing is stored."""
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from arqam.accounts.allowances import Exhausted
 from arqam.accounts.throttles import throttle
+from arqam.collect.uploads import upload_context
 from arqam.corpus.errors import explain
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
@@ -20,9 +20,7 @@ def try_it(request: HttpRequest, slug: str) -> HttpResponse:
     if model is None:
         return render(request, "notice.html", {"notice": _("This campaign has no model yet.")}, status=404)
     if request.method != "POST":
-        return render(
-            request, "collect/try.html", {"campaign": campaign, "megabytes": settings.MAX_AUDIO_BYTES // 2**20}
-        )
+        return render(request, "collect/try.html", {"campaign": campaign, **upload_context()})
     try:
         throttle(request, "try")
     except Exhausted:

@@ -1,4 +1,4 @@
-"""From the campaign's link to a sent take."""
+"""Recording a take, sending it, and seeing what came of it."""
 
 import uuid
 
@@ -7,17 +7,18 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.throttles import throttle
-from arqam.collect import visitors
-from arqam.collect.forms import TakeForm, WelcomeForm
-from arqam.collect.tiles import tiles_for
-from arqam.corpus import campaigns, dialects, speakers, submission
+from arqam.collect import tickets
+from arqam.collect.addresses import Visitor, address, speaker_required, turn_over
+from arqam.collect.forms import TakeForm
+from arqam.collect.tiles import Finding, tiles_for
+from arqam.collect.uploads import upload_context
+from arqam.corpus import campaigns, dialects, submission
 from arqam.corpus.errors import Refused, explain
-from arqam.corpus.models import Campaign, Register, Speaker
+from arqam.corpus.models import Campaign, Register
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
 
@@ -27,36 +28,18 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "collect/home.html", {"campaigns": listed})
 
 
-@never_cache
-def welcome(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign = get_object_or_404(Campaign, slug=slug)
-    speaker = visitors.current_speaker(request, campaign)
-    if campaign.paused:
-        return render(request, "collect/paused.html", {"campaign": campaign, "speaker": speaker})
-    if speaker and speaker.consent_id == campaign.consent.pk:
-        return redirect("record", slug)
-    form = WelcomeForm(campaign, request.POST or None, returning=speaker is not None)
-    if not form.is_valid():
-        return render(request, "collect/welcome.html", {"campaign": campaign, "form": form, "speaker": speaker})
-    consent_id = form.cleaned_data.pop("consent")
-    if speaker:
-        Speaker.objects.filter(pk=speaker.pk).update(consent_id=consent_id)
-        return redirect("record", slug)
-    throttle(request, "enrol")
-    return visitors.remember(
-        redirect("record", slug), campaign, speakers.enrol(campaign, consent_id, **form.cleaned_data)
-    )
-
-
-@visitors.speaker_required
-def record(request: HttpRequest, speaker: Speaker) -> HttpResponse:
+@speaker_required
+def record(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    speaker = visitor.speaker
     campaign = speaker.campaign
+    if not visitor.device.has_turn(speaker):
+        return turn_over(request, visitor.device, speaker)
     if campaign.paused or speaker.consent_id != campaign.consent.pk:
-        return redirect("welcome", campaign.slug)
+        return redirect(address("welcome", speaker))
     last = submission.counted_takes(speaker).order_by("created_at").last()
     standard = campaign.spoken_forms.get(dialects.STANDARD.code, {}) if campaign.register == Register.STANDARD else {}
     visit = {
-        "ticket": visitors.ticket_for(speaker),
+        "ticket": tickets.ticket_for(speaker),
         "speaker": speaker.public_id,
         "uploadUrl": reverse("upload"),
         "takesUrl": reverse("welcome", args=[campaign.slug]) + "takes/",
@@ -67,8 +50,8 @@ def record(request: HttpRequest, speaker: Speaker) -> HttpResponse:
         "lastTake": last and last.pk,
     }
     words = [(word, standard.get(word, [""])[0]) for word in campaign.vocabulary]
-    context = {"campaign": campaign, "speaker": speaker, "visit": visit, "words": words}
-    return render(request, "collect/record.html", {**context, "megabytes": settings.MAX_AUDIO_BYTES // 2**20})
+    context = {**visitor.context, **upload_context(), "visit": visit, "words": words}
+    return render(request, "collect/record.html", context)
 
 
 @csrf_exempt
@@ -81,12 +64,18 @@ def upload(request: HttpRequest) -> HttpResponse:
         if not form.is_valid() or "audio" not in request.FILES:
             raise Refused(_("The page is out of date. Reload it and try again."), "bad_request")
         sent = form.cleaned_data
-        if (holder := visitors.read_ticket(sent["ticket"])) is None:
+        if (holder := tickets.read_ticket(sent["ticket"])) is None:
             raise Refused(_("This speaker can no longer send recordings."), "speaker_gone")
+        speaker, consent_id = holder
         take = submission.submit(
-            holder[0], request.FILES.getlist("audio")[0].read(), take_id=sent["id"], prompt=sent["prompt"],
-            consent_id=holder[1], redo_of=sent["redo_of"],
-        )  # fmt: skip
+            speaker,
+            request.FILES.getlist("audio")[0].read(),
+            take_id=sent["id"],
+            prompt=sent["prompt"],
+            consent_id=consent_id,
+            redo_of=sent["redo_of"],
+            shown_at=sent["shown_at"],
+        )
     except UnusableAudio as error:
         return JsonResponse({"error": explain(error.code), "code": error.code}, status=400)
     except Refused as error:
@@ -94,26 +83,24 @@ def upload(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"id": take.pk}, status=201)
 
 
-@visitors.speaker_required
-def result(request: HttpRequest, speaker: Speaker, take_id: uuid.UUID) -> HttpResponse:
+@speaker_required
+def result(request: HttpRequest, visitor: Visitor, take_id: uuid.UUID) -> HttpResponse:
     """A fragment of the recording page; 202 while the worker has not finished."""
+    speaker = visitor.speaker
     sent = get_object_or_404(speaker.takes, pk=take_id)
     take = sent.redo_of or sent
     if take.unfinished or any(redo.unfinished for redo in take.redos.all()):
         return HttpResponse(status=202)
     tiles = tiles_for(take) if take.status == JobStatus.DONE else []
     context = {
-        "campaign": speaker.campaign,
+        **visitor.context,
         "take": take,
         "tiles": tiles,
         "again": [tile.word for tile in tiles if tile.again],
+        "all_heard": all(tile.heard for tile in tiles),
+        "unfinished": any(tile.finding == Finding.NOT_REACHED for tile in tiles),
         "problem": "" if sent.status == JobStatus.DONE else explain(sent.error_code),
         "next_order": submission.next_prompt(speaker),
         "takes_left": speaker.campaign.takes_per_speaker - submission.counted_takes(speaker).count(),
     }
     return render(request, "collect/result.html", context)
-
-
-@require_POST
-def next_person(request: HttpRequest, slug: str) -> HttpResponse:
-    return visitors.forget(redirect("welcome", slug), get_object_or_404(Campaign, slug=slug))

@@ -85,6 +85,7 @@ export class Microphone {
   close() {
     clearInterval(this.timer);
     this.stream.getTracks().forEach((track) => track.stop());
-    this.context.close();
+    // It may be closed already.
+    this.context.close().catch(() => {});
   }
 }

@@ -32,6 +32,7 @@ async function attempt(take) {
   const form = new FormData();
   for (const name of ["id", "ticket", "redo_of"]) form.set(name, take[name]);
   form.set("prompt", JSON.stringify(take.prompt));
+  if (take.shown_at) form.set("shown_at", JSON.stringify(take.shown_at));
   form.set("audio", new Blob([take.audio]), "take");
   // Long enough for a very slow connection, and still finite for one that has silently died.
   const signal = AbortSignal.timeout?.(30000 + take.audio.byteLength / 4);

@@ -3,14 +3,16 @@ import { pause } from "../http.js";
 import { silence } from "../player.js";
 import { Microphone, obstacle } from "./microphone.js";
 import * as outbox from "./outbox.js";
+import { Pacer } from "./pacing.js";
 import { byId, onFileChosen, showLevel, showProblem, showStage } from "./screen.js";
+import { checkTurn, whileRecording } from "./turn.js";
 import { VoiceFollower } from "./voice.js";
 
 const LEAD_IN = 500;
-const GIVE_UP_AFTER_SILENCE = 8000;
 
 const visit = JSON.parse(byId("visit").textContent);
 const drawn = (word) => byId("words").content.children[visit.vocabulary.indexOf(word)].cloneNode(true);
+const pickedWords = () => [...document.querySelectorAll(".pick :checked")].map((box) => box.value);
 
 let prompt, redoOf, microphone, follower;
 
@@ -36,11 +38,13 @@ function fail(name, text) {
 }
 
 async function openMicrophone() {
+  if (!checkTurn()) return;
   showProblem();
   silence();
   byId("open").disabled = true;
   try {
     microphone = await Microphone.open();
+    if (!checkTurn()) return microphone.close();
     follower = new VoiceFollower();
     microphone.onLevel = (level, now) => {
       showLevel(level);
@@ -54,54 +58,64 @@ async function openMicrophone() {
   }
 }
 
-/** Shows each word in turn, and resolves when the last has been said or the speaker stops. */
-function followPrompt() {
-  return new Promise((finish) => {
-    const began = performance.now();
-    let current = -1;
-    const advance = () => {
-      current += 1;
-      listWords(byId("trail"), current);
-      if (current >= prompt.length) return finish();
-      byId("prompt").replaceChildren(drawn(prompt[current]));
-    };
+function showWord(index, done) {
+  listWords(byId("trail"), index);
+  if (!done) byId("prompt").replaceChildren(drawn(prompt[index]));
+}
+
+/** Shows each word in turn until the speaker or the time runs out. Resolves with when each was shown. */
+async function followPrompt(began) {
+  const pacer = new Pacer({ words: prompt.length, follower, began, maxSeconds: visit.maxSeconds, show: showWord });
+  await new Promise((finish) => {
     microphone.onLevel = (level, now) => {
       showLevel(level);
-      if (follower.hear(level, now)) advance();
-      if (now - follower.lastSound > GIVE_UP_AFTER_SILENCE || now - began > (visit.maxSeconds - 3) * 1000) finish();
+      if (pacer.hear(level, now)) finish();
     };
-    byId("skip").onclick = () => {
-      follower.lastSound = performance.now();
-      advance();
-    };
+    byId("skip").onclick = () => pacer.skip(performance.now());
     byId("stop").onclick = finish;
-    advance();
+    pacer.advance(performance.now());
   });
+  microphone.onLevel = (level, now) => follower.hear(level, now);
+  byId("skip").onclick = null;
+  return pacer.shownAt;
+}
+
+async function capture() {
+  await microphone.start();
+  const began = performance.now();
+  follower.begin(began);
+  await pause(LEAD_IN);
+  const shownAt = await followPrompt(began);
+  return { recording: await microphone.stop(), shownAt };
 }
 
 async function record() {
+  if (!checkTurn()) return;
   byId("prompt").replaceChildren();
   listWords(byId("trail"));
   showStage("recording");
-  try {
-    await microphone.start();
-  } catch (problem) {
+  const captured = await whileRecording(capture).catch((problem) => {
     microphone.close();
-    return fail(problem.message);
-  }
-  follower.begin(performance.now());
-  await pause(LEAD_IN);
-  await followPrompt();
-  const recording = await microphone.stop();
-  return follower.heardSomething ? send(recording) : fail("blank");
+    fail(problem.message);
+  });
+  if (!captured) return;
+  return follower.heardSomething ? send(captured.recording, captured.shownAt) : fail("blank");
 }
 
-async function send(file) {
+async function send(file, shownAt = null) {
   if (file.size > visit.maxBytes) return fail("too-large");
   showProblem();
-  // Bytes, not the Blob: Safari loses Blobs that are kept in IndexedDB.
-  const audio = await file.arrayBuffer();
-  const take = { id: outbox.newId(), url: visit.uploadUrl, ticket: visit.ticket, speaker: visit.speaker, prompt, redo_of: redoOf, audio };
+  const take = {
+    id: outbox.newId(),
+    url: visit.uploadUrl,
+    ticket: visit.ticket,
+    speaker: visit.speaker,
+    prompt,
+    shown_at: shownAt,
+    redo_of: redoOf,
+    // Bytes, not the Blob: Safari loses Blobs that are kept in IndexedDB.
+    audio: await file.arrayBuffer(),
+  };
   const saved = await outbox.keep(take);
   await deliver(take, saved);
 }
@@ -118,9 +132,9 @@ async function deliver(take, saved) {
 async function showResult(id) {
   showStage("listening");
   for (let delay = 250; ; delay = Math.min(delay * 1.3, 5000)) {
-    const response = await fetch(`${visit.takesUrl}${id}/`).catch(() => null);
-    // Another tab has changed who is speaking.
-    if (response?.redirected || response?.status === 404) return location.reload();
+    const response = await fetch(`${visit.takesUrl}${id}/?speaker=${visit.speaker}`).catch(() => null);
+    // The speaker has handed over, or the take has been deleted.
+    if ([404, 409].includes(response?.status)) return location.reload();
     if (response?.status === 200) {
       byId("result").innerHTML = await response.text();
       return showStage("result");
@@ -131,9 +145,11 @@ async function showResult(id) {
 
 byId("open").addEventListener("click", openMicrophone);
 byId("start").addEventListener("click", record);
-onFileChosen(send);
+onFileChosen((file) => checkTurn() && send(file));
+addEventListener("turnover", () => microphone?.close());
+byId("result").addEventListener("change", () => (byId("redo").hidden = pickedWords().length === 0));
 byId("result").addEventListener("click", ({ target }) => {
-  if (target.id === "redo") prepare(JSON.parse(byId("again").textContent), target.dataset.take);
+  if (target.id === "redo") prepare(pickedWords(), target.dataset.take);
   else if (target.id === "another") prepare(JSON.parse(byId("next-order").textContent));
   else return;
   // Someone who recorded a moment ago need not be asked again.

@@ -1,0 +1,86 @@
+"""Every link and form on a speaker's page names that speaker, as `?speaker=ID`. The id is no secret."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from arqam.collect.devices import Device, Login
+from arqam.corpus.models import Campaign, Speaker
+
+View = Callable[..., HttpResponseBase]
+
+
+def address(name: str, speaker: Speaker) -> str:
+    return f"{reverse(name, args=[speaker.campaign.slug])}?speaker={speaker.public_id}"
+
+
+def named_speaker(request: HttpRequest) -> str:
+    """The id in the address, or empty."""
+    return request.GET.get("speaker", "")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """The speaker whom a request is for, on a device that may act for them."""
+
+    device: Device
+    login: Login
+
+    @property
+    def speaker(self) -> Speaker:
+        return self.login.speaker
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """What `collect/speaker.html` needs."""
+        return {"campaign": self.device.campaign, "speaker": self.speaker}
+
+    @property
+    def private_link(self) -> str:
+        return reverse("private_link", args=[self.login.secret])
+
+
+def with_device(view: View) -> View:
+    """Calls `view(request, device)` in place of the slug, and sends the device's changes to the browser."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+        device = Device(request, get_object_or_404(Campaign, slug=slug))
+        response = view(request, device, **kwargs)
+        device.save(response)
+        return response
+
+    return never_cache(wrapped)
+
+
+def for_named_speaker(view: View) -> View:
+    """Calls `view(request, visitor)` in place of the device. With no name, it shows the current speaker's page."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, device: Device, **kwargs: Any) -> HttpResponseBase:
+        if named := named_speaker(request):
+            login = device.find(named)
+            return view(request, Visitor(device, login), **kwargs) if login else turn_over(request, device)
+        if device.current is None:
+            return redirect("welcome", device.campaign.slug)
+        if request.method == "POST":
+            # The form did not say whom it is for, so the page is shown again and nothing is done.
+            return redirect(request.path)
+        return view(request, Visitor(device, device.current), **kwargs)
+
+    return wrapped
+
+
+def speaker_required(view: View) -> View:
+    return with_device(for_named_speaker(view))
+
+
+def turn_over(request: HttpRequest, device: Device, speaker: Speaker | None = None) -> HttpResponse:
+    """The answer to a page that was left open. `speaker` is its owner, if they can take the turn back."""
+    return render(request, "collect/turn_over.html", {"campaign": device.campaign, "owner": speaker}, status=409)

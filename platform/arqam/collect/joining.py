@@ -1,0 +1,78 @@
+"""Agreeing to the terms: for the first time, or again after they have changed."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from arqam.accounts.throttles import throttle
+from arqam.accounts.tokens import new_token
+from arqam.collect.addresses import Visitor, address, for_named_speaker, named_speaker, with_device
+from arqam.collect.devices import Device, Login
+from arqam.collect.forms import ConsentForm, JoiningForm
+from arqam.corpus import campaigns, speakers
+from arqam.corpus.models import Campaign, Speaker, Tombstone
+
+# How long a form that is sent again counts as a double tap, or as a retry after a lost answer.
+_RETRY_WINDOW = timedelta(minutes=10)
+
+
+@with_device
+def welcome(request: HttpRequest, device: Device) -> HttpResponseBase:
+    if named_speaker(request):
+        return _returning(request, device)
+    # A newcomer's form makes a newcomer, whoever has taken the turn since it was shown.
+    if device.current and "dialect" not in request.POST:
+        return _returning(request, device)
+    return _newcomer(request, device)
+
+
+@for_named_speaker
+def _returning(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    speaker = visitor.speaker
+    campaign = speaker.campaign
+    if campaign.paused:
+        return render(request, "collect/paused.html", visitor.context)
+    if speaker.consent_id != campaign.consent.pk:
+        form = ConsentForm(campaign, request.POST or None)
+        if not form.is_valid():
+            return render(request, "collect/welcome.html", {**visitor.context, "form": form})
+        Speaker.objects.filter(pk=speaker.pk).update(consent_id=form.cleaned_data["consent"])
+    return redirect(address("record", speaker))
+
+
+def _newcomer(request: HttpRequest, device: Device) -> HttpResponse:
+    campaign = device.campaign
+    if campaign.paused:
+        return render(request, "collect/paused.html", {"campaign": campaign, "waiting": device.waiting})
+    form = JoiningForm(campaign, request.POST or None)
+    if not form.is_valid():
+        context = {"campaign": campaign, "form": form, "form_key": new_token(), "waiting": device.waiting}
+        return render(request, "collect/welcome.html", context)
+    throttle(request, "enrol")
+    traits = {name: form.cleaned_data[name] for name in ("dialect", "gender", "age_band")}
+    login = _enrol_once(campaign, form.cleaned_data["form_key"] or new_token(), form.cleaned_data["consent"], traits)
+    device.give_turn(login)
+    return redirect(address("record", login.speaker))
+
+
+@transaction.atomic
+def _enrol_once(campaign: Campaign, form_key: str, consent_id: int, traits: dict[str, Any]) -> Login:
+    """The speaker is derived from the form, so sending it twice makes one. An old form never leads to recordings."""
+    campaigns.lock(campaign.pk)
+    derived = salted_hmac("arqam.joining", repr((campaign.pk, form_key, traits)), algorithm="sha256").digest()
+    secret = derived[:16].hex()
+    public_id = UUID(bytes=derived[16:])
+    earlier = Speaker.objects.filter(public_id=public_id)
+    just_joined = earlier.filter(created_at__gt=timezone.now() - _RETRY_WINDOW, takes=None, merged_into=None)
+    if speaker := just_joined.first():
+        return Login(speaker, secret)
+    if earlier.exists() or Tombstone.objects.filter(speaker_id=public_id).exists():
+        return _enrol_once(campaign, new_token(), consent_id, traits)
+    speakers.enrol(campaign, consent_id, token=secret, public_id=public_id, **traits)
+    return Login(earlier.get(), secret)
