@@ -8,7 +8,7 @@ import pytest
 from django.core import serializers
 from django.core.management import CommandError
 
-from arqam.corpus.intake import folders, importing, uploads
+from arqam.corpus.intake import cutting, folders, uploads
 from arqam.corpus.models import Clip, Import, Source, Speaker, Take
 from arqam.privacy.withdrawal import withdraw
 from tests import sounds
@@ -70,7 +70,7 @@ def test_an_interrupted_import_resumes(run, folder, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(CommandError, match="Interrupted"):
-        patch.setattr(importing, "process_take", interrupt)
+        patch.setattr(cutting, "process_take", interrupt)
         run(folder)
     run(folder)
     assert stored() == IMPORTED
@@ -129,7 +129,7 @@ def test_a_whatsapp_export_gives_speakers_and_takes_but_no_names(run, tmp_path, 
     assert_no_trace_of_the_chat(settings)
 
 
-def test_an_upload_is_previewed_then_imported(admin, vowels, tmp_path, settings):
+def test_an_upload_is_previewed_then_imported(admin, vowels, tmp_path, settings, django_capture_on_commit_callbacks):
     with chat_export(tmp_path, "android").open("rb") as file:
         preview = admin.post(
             "/admin/imports/?campaign=vowels", {"file": file, "source": "Layla", "licence": "CC0"}, follow=True
@@ -140,18 +140,23 @@ def test_an_upload_is_previewed_then_imported(admin, vowels, tmp_path, settings)
     assert "Recordings: 3 · Speakers: 2" in preview.text and not Take.objects.exists()
     assert_no_trace_of_the_chat(settings)
     admin.post(f"/admin/imports/{job.pk}/", {"confirm": ""})
-    uploads.run(job.pk)
-    assert admin.get(f"/admin/imports/{job.pk}/").context["findings"]["imported"] == 3
+    with django_capture_on_commit_callbacks(execute=True):
+        uploads.run(job.pk)
+    assert admin.get(f"/admin/imports/{job.pk}/").context["findings"].imported == 3
     assert not list(settings.MEDIA_ROOT.glob("imports/*"))
 
 
 def test_an_upload_that_is_no_zip_says_so(admin, folder):
     with (folder / "a.wav").open("rb") as file:
-        assert "whole zip file" in admin.post("/admin/imports/", {"file": file, "source": "x"}).text
+        assert (
+            "whole zip file" in admin.post("/admin/imports/?campaign=arabic-digits", {"file": file, "source": "x"}).text
+        )
 
 
 def test_the_public_corpus_comes_with_its_credit_and_splits(run, tmp_path, monkeypatch, settings):
     settings.DATA_DIR = tmp_path
+    (tmp_path / "downloads").mkdir()
+    (tmp_path / "downloads/arabic-speech-commands.zip").touch()
     clips = {
         f"repo/dataset/{word}/0000000{n}_NO_01.wav": sounds.wav(["aa"], voice=n)
         for n, word in enumerate(["zero", "nine", "up"])
@@ -172,6 +177,7 @@ def test_the_public_corpus_comes_with_its_credit_and_splits(run, tmp_path, monke
 
     assert sorted(stored()) == [("0", "00000000", "train"), ("9", "00000001", "test")]
     assert Source.objects.get().licence == "CC BY 4.0" and "Ghandoura" in Source.objects.get().credit
+    assert not (tmp_path / "downloads").exists()
 
 
 def test_no_import_brings_back_someone_who_withdrew(run, folder):

@@ -1,6 +1,7 @@
 import uuid
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -8,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.errors import Refused
 from arqam.corpus.intake import uploads
+from arqam.corpus.intake.findings import Report
+from arqam.corpus.intake.plans import Plan
 from arqam.corpus.models import Import
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.selection import campaign_url, selected_campaign
 
 _PREVIEWED = 20
 
@@ -26,7 +29,11 @@ class ImportForm(forms.Form):
         label=_("Source"), max_length=200, help_text=_("Imports with the same source name share their speakers.")
     )
     licence = forms.CharField(
-        label=_("Licence"), max_length=200, required=False, widget=forms.TextInput({"dir": "auto"})
+        label=_("Licence"),
+        max_length=200,
+        required=False,
+        help_text=_("Without one, these recordings enter no release."),
+        widget=forms.TextInput({"dir": "auto"}),
     )
     pattern = forms.CharField(
         label=_("File-name pattern, if there is no table"),
@@ -43,25 +50,40 @@ def imports(request: StaffRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
         try:
-            return redirect("import", uploads.stage(campaign, form.cleaned_data.pop("file"), **form.cleaned_data).pk)
+            job = uploads.stage(campaign, form.cleaned_data.pop("file"), **form.cleaned_data)
         except Refused as error:
             form.add_error("file", str(error))
+        else:
+            return redirect(campaign_url("import", campaign.slug, job.pk))
     earlier = campaign.imports.defer("plan", "report").order_by("-created_at")[:20]
     return render(request, "administration/imports.html", {"campaign": campaign, "form": form, "imports": earlier})
 
 
 @admins_only
 def one_import(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
-    job = get_object_or_404(Import, pk=import_id)
-    if "discard" in request.POST:
-        uploads.discard(job)
-        return redirect("imports")
     if request.method == "POST":
-        uploads.confirm(job)
-        return redirect("import", job.pk)
-    context = {"job": job, "findings": job.report}
+        return _cancel(request, import_id) if "discard" in request.POST else _confirm(request, import_id)
+    job = get_object_or_404(Import, pk=import_id)
+    context = {"campaign": job.campaign, "job": job, "findings": Report(**job.report)}
     if job.status == uploads.UNCONFIRMED:
-        plan = uploads.plan_of(job)
+        plan = Plan.from_json(job.plan)
         speakers = len({entry.speaker for entry in plan.entries} - {""})
         context |= {"findings": plan, "entries": plan.entries[:_PREVIEWED], "speakers": speakers}
     return render(request, "administration/import.html", context)
+
+
+def _confirm(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
+    if job := Import.objects.filter(pk=import_id).first():
+        uploads.confirm(job)
+        return redirect(campaign_url("import", job.campaign.slug, job.pk))
+    messages.error(request, _("This preview was cancelled or has expired, so nothing was imported."))
+    return redirect(campaign_url("imports", request.GET.get("campaign")))
+
+
+def _cancel(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
+    job = Import.objects.filter(pk=import_id).first()
+    if job and not uploads.cancel_preview(job) and Import.objects.filter(pk=import_id).exists():
+        messages.warning(request, _("This import had been confirmed already, so it was not cancelled."))
+        return redirect(campaign_url("import", job.campaign.slug, job.pk))
+    messages.success(request, _("The preview is cancelled. Nothing was imported."))
+    return redirect(campaign_url("imports", job.campaign.slug if job else request.GET.get("campaign")))

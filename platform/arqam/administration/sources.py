@@ -1,12 +1,17 @@
 """The licence, credit and blocking of an imported source."""
 
+from datetime import datetime
+
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
+from arqam.corpus.intake import sources
 from arqam.corpus.models import Source
 from arqam.corpus.spelling import tidy
 
@@ -14,9 +19,33 @@ from arqam.corpus.spelling import tidy
 @admins_only
 @require_POST
 def edit_source(request: StaffRequest, source_id: int) -> HttpResponse:
-    source = get_object_or_404(Source, pk=source_id)
-    source.licence, source.blocked = tidy(request.POST.get("licence", ""))[:200], "blocked" in request.POST
-    source.credit = "\n".join(filter(None, map(tidy, request.POST.get("credit", "").splitlines())))
-    source.save()
-    messages.success(request, _("Saved."))
+    source = get_object_or_404(Source, pk=source_id, waits_for=None)
+    licence = tidy(request.POST.get("licence", ""))[:200]
+    try:
+        shown_at = forms.DateTimeField(required=False).clean(request.POST.get("shown_at")) or timezone.now()
+    except forms.ValidationError:
+        messages.error(request, _("The page is out of date. Reload it and try again."))
+    else:
+        act = _confirm if "confirm" in request.POST else _save
+        act(request, source, licence, shown_at)
     return redirect("campaign", source.campaign.slug)
+
+
+def _save(request: StaffRequest, source: Source, licence: str, shown_at: datetime) -> None:
+    shown = request.POST.get("shown_licence", source.licence)
+    if source.licence not in (shown, licence):
+        messages.error(request, _("This source's licence has changed since the page was shown. Nothing was saved."))
+        return
+    credit = "\n".join(filter(None, map(tidy, request.POST.get("credit", "").splitlines())))
+    sources.edit(source, licence=licence, credit=credit, blocked="blocked" in request.POST, shown_at=shown_at)
+    messages.success(request, _("Saved."))
+
+
+def _confirm(request: StaffRequest, source: Source, licence: str, shown_at: datetime) -> None:
+    if not licence:
+        messages.error(request, _("Give the licence of the waiting takes."))
+    elif count := sources.confirm(source, licence=licence, shown_at=shown_at):
+        message = _("Takes confirmed under “%(licence)s”: %(count)d.")
+        messages.success(request, message % {"licence": licence, "count": count})
+    else:
+        messages.info(request, _("The licence of those takes had been settled already."))

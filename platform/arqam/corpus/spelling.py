@@ -20,3 +20,9 @@ def fold(text: str) -> str:
     """The same for two spellings that differ in case, digit script, vowel marks, hamza or spacing."""
     bare = "".join(letter for letter in unicodedata.normalize("NFKD", tidy(text)) if not unicodedata.combining(letter))
     return " ".join(western_digits(bare).translate(_SAME_LETTER).casefold().replace("_", " ").split())
+
+
+def fold_name(text: str) -> str:
+    """The same for two spellings that differ in case, digit script or spacing. Vowel marks tell names apart."""
+    letters = unicodedata.normalize("NFKC", tidy(text)).replace("ـ", "").replace("_", " ")
+    return tidy(western_digits(letters).casefold())

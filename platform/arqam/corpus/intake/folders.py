@@ -13,6 +13,7 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from arqam.corpus.errors import Refused
+from recognizer.decoding import SUFFIXES
 
 MAX_ZIP_FILES = 200_000
 MAX_ZIP_BYTES = 20 * 2**30
@@ -37,6 +38,10 @@ class Member:
 
 
 Folder = dict[str, Member]
+
+
+def is_audio(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
 
 
 def clean_name(name: str) -> str:

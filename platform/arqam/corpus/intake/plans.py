@@ -1,8 +1,7 @@
 """What an import would do, worked out before any audio is read."""
 
-import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -12,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus.errors import Refused
 from arqam.corpus.intake import tables, values
-from arqam.corpus.intake.folders import Folder, clean_name
-from arqam.corpus.models import Approver, Campaign
-from arqam.corpus.spelling import fold, tidy
-from recognizer.decoding import SUFFIXES
+from arqam.corpus.intake.file_finder import FileFinder, FileIndex
+from arqam.corpus.intake.findings import Findings
+from arqam.corpus.intake.folders import Folder, is_audio
+from arqam.corpus.models import Approver, Campaign, Source, Speaker, Split
+from arqam.corpus.spelling import fold
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,40 @@ class Entry:
     licence: str = ""
     machine_labelled: bool = False
 
+    def is_by(self, speaker: Speaker) -> bool:
+        """Whether it is listed under this speaker of its own source."""
+        if not speaker.known:
+            return not self.speaker and self.dialect == speaker.dialect
+        return self.speaker == speaker.name
+
 
 @dataclass
-class Plan:
-    """`problems` are recordings left out; `notices` are things to know about those that go in."""
-
+class Plan(Findings):
     source_name: str
+    # It is also the scope of the speakers' names. All chats have the same one, and `note_marks` tells them apart.
     source_key: str
     licence: str = ""
     credit: str = ""
     entries: list[Entry] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    note_marks: list[str] = field(default_factory=list)
+    # Of the admin who will read the report.
+    language: str = ""
+
+    @property
+    def is_chat(self) -> bool:
+        return self.source_key == Source.CHATS
+
+    @property
+    def named_speakers(self) -> set[str]:
+        mentioned = {name for names in self.about.values() for name in names}
+        return ({entry.speaker for entry in self.entries} | mentioned) - {""}
+
+    def leave_out(self, entries: list[Entry], *, names: Collection[str]) -> None:
+        """Drop the entries of withdrawn speakers, and the lines about those with these names."""
+        theirs = set(map(id, entries))
+        self.entries = [entry for entry in self.entries if id(entry) not in theirs]
+        self.withdrawn += len(entries)
+        self.forget(names)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -57,33 +79,56 @@ class Plan:
 Described = tuple[str, dict[str, str]]
 
 
-def is_audio(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES)
-
-
 def fill(plan: Plan, campaign: Campaign, described: Iterable[Described]) -> None:
     """`described` pairs a place with its cells. With no label column, every file is a note of the whole vocabulary."""
-    labels, dialects = values.Labels(campaign), values.known_dialects(campaign)
+    labels = values.Labels(campaign)
+    dialects = values.known_dialects(campaign)
     for place, cells in described:
-        speaker, dialect, licence = cells.get("speaker", ""), cells.get("dialect", "")[:100], cells.get("licence", "")
+        speaker = _speaker_in(cells, plan)
+        dialect = cells.get("dialect", "")[:100]
+        licence = cells.get("licence", "")[:200]
         try:
             entry = Entry(
                 place=place,
                 file=cells["file"],
                 prompt=labels.read(cells["label"]) if "label" in cells else campaign.vocabulary,
-                speaker="" if values.is_blank(speaker) else values.plain(speaker)[:200],
+                speaker=speaker,
                 split=values.split(cells.get("split", "")),
                 dialect="" if values.is_blank(dialect) else dialects.setdefault(fold(dialect), dialect),
                 gender=values.gender(cells.get("gender", "")),
                 age_band=values.age_band(cells.get("age", "")),
-                licence="" if values.is_blank(licence) else licence[:200],
+                licence="" if values.is_blank(licence) else licence,
                 machine_labelled=fold(cells.get("approver", "")) == Approver.MACHINE,
             )
         except Refused as error:
-            plan.problems.append(f"{place}: {error}")
+            plan.add_problem(place, error, speaker)
         else:
             plan.entries.append(entry)
     _reconcile_speakers(plan)
+    _notice_similar_names(plan)
+
+
+def _speaker_in(cells: dict[str, str], plan: Plan) -> str:
+    cell = cells.get("speaker", "")
+    if values.may_be_a_name(cell):
+        message = _(
+            "The speaker “%(cell)s” was read as a missing value. If it is a name, write it as in “Na” or “Nan”."
+        )
+        plan.add_notice(message % {"cell": cell})
+    return values.speaker(cell)
+
+
+def _notice_similar_names(plan: Plan) -> None:
+    """One person under two names could end in two splits, and only the admin knows if they are one."""
+    spellings = defaultdict(set)
+    for entry in plan.entries:
+        spellings[fold(entry.speaker)].add(entry.speaker)
+    for names in map(sorted, spellings.values()):
+        if len(names) > 1:
+            message = _(
+                "The names %(names)s are nearly alike. Check on the Speakers page that each person is one speaker."
+            )
+            plan.add_notice(message % {"names": " / ".join(names)}, *names)
 
 
 def _reconcile_speakers(plan: Plan) -> None:
@@ -93,78 +138,70 @@ def _reconcile_speakers(plan: Plan) -> None:
         for name in ("split", "dialect", "gender", "age_band"):
             stated[entry.speaker][name] |= {getattr(entry, name)} - {""}
     if stated.pop("", None) is not None:
-        plan.notices.append(_("Recordings with no named speaker are used for training only."))
+        plan.add_notice(_("Recordings with no named speaker are used for training only."))
     agreed: dict[str, dict[str, Any]] = {}
     for speaker, details in stated.items():
         agreed[speaker] = {name: min(given) if len(given) == 1 else "" for name, given in details.items()}
         for given in (given for given in details.values() if len(given) > 1):
             message = _("Speaker %(speaker)s is listed as %(values)s. Only one can be true, so none was used.")
-            plan.notices.append(message % {"speaker": speaker, "values": " / ".join(sorted(given))})
+            plan.add_notice(message % {"speaker": speaker, "values": " / ".join(sorted(given))}, speaker)
     plan.entries = [replace(entry, **agreed.get(entry.speaker, {"split": ""})) for entry in plan.entries]
 
 
 def from_tables(folder: Folder, plan: Plan) -> Iterator[Described]:
+    usable = _usable_tables(folder, plan)
+    files = {table.file for table in usable}
+    index = FileIndex(folder, files)
+    listed = set()
+    for table in usable:
+        finder = FileFinder(index, table.file, table.rows or [])
+        implied = _implied_split(table, among_others=len(files) > 1)
+        for row in table.rows or []:
+            place = _("%(table)s, row %(number)d") % {"table": table, "number": row.number}
+            try:
+                if row.fault:
+                    raise Refused(row.fault)
+                file = finder.find(row)
+            except Refused as error:
+                plan.add_problem(place, error, values.speaker(row.cells.get("speaker", "").strip('"')))
+            else:
+                listed.add(file)
+                yield place, {"split": implied, **row.cells, "file": file}
+    if unlisted := sum(is_audio(name) and name not in listed for name in folder):
+        plan.add_notice(_("Audio files that no row lists, and so were left out: %(count)d.") % {"count": unlisted})
+
+
+def _usable_tables(folder: Folder, plan: Plan) -> list[tables.Table]:
     names = [name for name in folder if name.lower().endswith(tables.SUFFIXES)]
     # AudioFolder's own name for its table rules out any others that lie beside it.
     names = [name for name in names if PurePosixPath(name).stem.lower() == "metadata"] or names
-    read = {name: tables.read_table(name, folder[name].read(tables.MAX_BYTES)) for name in names}
-    if all(rows is None for rows in read.values()):
+    read = [table for name in names for table in tables.read_tables(name, folder[name].read(tables.MAX_BYTES))]
+    of_files = [table for table in read if table.rows is not None]
+    if not of_files:
         raise Refused(
             _(
                 "No table describes these files. Add a CSV, TSV or xlsx table with the columns file_name and label, "
                 "or give a file-name pattern such as {label}_{speaker}_{take}.wav."
             )
         )
-    finder, listed = _Finder(folder), set()
-    for name, rows in read.items():
-        if rows is None:
-            plan.notices.append(
-                _("%(table)s has no file_name and label columns, so it was not used.") % {"table": name}
+    usable = [table for table in of_files if not table.rows or "label" in table.rows[0].cells]
+    for table in read:
+        if table in usable:
+            continue
+        # One sheet of a workbook may well list its files for another purpose.
+        if table.rows and not any(other.file == table.file for other in usable):
+            raise Refused(
+                _("%(table)s has no label column. For a whole note, list its words in it.") % {"table": table}
             )
-        elif rows and "label" not in rows[0].cells:
-            raise Refused(_("%(table)s has no label column. For a whole note, list its words in it.") % {"table": name})
-        path = PurePosixPath(name)
-        # The one folder of a zip that happens to be called "test" names no split.
-        words = (path.parent.name if len(read) > 1 else "", path.stem)
-        implied = next((word for word in words if word in ("train", "validation", "test")), "")
-        for row in rows or ():
-            place = _("%(table)s, row %(number)d") % {"table": name, "number": row.number}
-            try:
-                if row.overflows:
-                    raise Refused(_("The row has more cells than the header."))
-                listed.add(file := finder.find(str(path.parent), row.cells["file"]))
-            except Refused as error:
-                plan.problems.append(f"{place}: {error}")
-            else:
-                yield place, {"split": implied, **row.cells, "file": file}
-    if unlisted := sum(is_audio(name) and name not in listed for name in folder):
-        plan.notices.append(_("Audio files that no row lists, and so were left out: %(count)d.") % {"count": unlisted})
+        plan.add_notice(_("%(table)s has no file_name and label columns, so it was not used.") % {"table": table})
+    return usable
 
 
-class _Finder:
-    """Finds a file as a table names it: exactly, in another letter case, or by its bare name if that is unique."""
-
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
-        self._loosely: dict[str, set[str]] = defaultdict(set)
-        for name in folder:
-            path = PurePosixPath(name)
-            for spelling in (name, path.name, *([path.stem, str(path.with_suffix(""))] if is_audio(name) else [])):
-                self._loosely[tidy(spelling).casefold()].add(name)
-
-    def find(self, beside: str, cell: str) -> str:
-        if not cell:
-            raise Refused(_("The file name is empty."))
-        name = posixpath.normpath(posixpath.join(beside, clean_name(cell)))
-        if name.startswith(("/", "../")) or cell[1:3] in (":\\", ":/"):
-            raise Refused(_("“%(file)s” is outside the folder. Give its path from the table.") % {"file": cell[:200]})
-        if name in self._folder:
-            return name
-        found = self._loosely.get(name.casefold()) or self._loosely.get(clean_name(cell).casefold(), set())
-        if len(found) != 1:
-            message = _("More than one file is named “%(file)s”.") if found else _("There is no file “%(file)s”.")
-            raise Refused(message % {"file": cell[:200]})
-        return min(found)
+def _implied_split(table: tables.Table, *, among_others: bool) -> str:
+    path = PurePosixPath(table.file)
+    # The one folder of a zip that happens to be called "test" names no split.
+    words = (table.sheet.lower(), path.parent.name if among_others else "", path.stem)
+    return next((word for word in words if word in Split.values), "")
 
 
 def from_pattern(folder: Folder, pattern: str, plan: Plan) -> Iterator[Described]:
@@ -181,4 +218,4 @@ def from_pattern(folder: Folder, pattern: str, plan: Plan) -> Iterator[Described
         if match := matcher.parse("/".join(name.split("/")[-1 - pattern.count("/") :])):
             yield name, {**{column: str(match[field]) for field, column in columns.items()}, "file": name}
         elif is_audio(name):
-            plan.problems.append(f"{name}: " + _("The name does not fit the pattern."))
+            plan.add_problem(name, _("The name does not fit the pattern."))

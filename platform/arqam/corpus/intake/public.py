@@ -2,8 +2,11 @@
 
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import contextmanager
+from typing import IO
 
 import pooch
 from django.conf import settings
@@ -23,29 +26,36 @@ _CLIP = re.compile(r"(?:^|/)dataset/(?P<word>[^/]+)/(?P<speaker>\d{8})_NO_\d+\.w
 _LISTS = {"train.csv": "train", "val.csv": "validation", "test.csv": "test"}
 
 
-def fetch(campaign: Campaign) -> tuple[Folder, Plan]:
-    """Only the words of the campaign's vocabulary are taken. The download is kept, so an import can resume."""
+@contextmanager
+def fetched(campaign: Campaign) -> Iterator[tuple[Folder, Plan]]:
+    """The corpus's files and a plan of the campaign's words among them, for as long as the block lasts.
+
+    The download holds voices that may be withdrawn, so it has no name on disk and ends with the process.
+    """
+    with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as archive:
+        _download(archive)
+        folder = open_zip(archive)
+        plan = Plan("Arabic Speech Commands", NAMES[0], licence="CC BY 4.0", credit=_CREDIT)
+        fill(plan, campaign, _clips(folder, values.Labels(campaign)))
+        yield folder, plan
+    # Earlier versions kept it.
+    shutil.rmtree(settings.DATA_DIR / "downloads", ignore_errors=True)
+
+
+def _download(file: IO[bytes]) -> None:
     url = os.environ.get("ARQAM_SPEECH_COMMANDS_URL", _URL)
-    pooch.get_logger().setLevel("WARNING")
     try:
-        archive = Path(pooch.retrieve(url, None, f"{NAMES[0]}.zip", settings.DATA_DIR / "downloads", progressbar=True))
+        pooch.HTTPDownloader(progressbar=True)(url, file, None)
     except OSError as error:
         raise Refused(f"The corpus could not be downloaded from {url}: {error}") from error
-    try:
-        folder = open_zip(archive)
-    except Refused:
-        archive.unlink()
-        raise
-    plan = Plan("Arabic Speech Commands", NAMES[0], licence="CC BY 4.0", credit=_CREDIT)
-    fill(plan, campaign, _clips(folder, values.Labels(campaign)))
-    return folder, plan
 
 
 def _clips(folder: Folder, labels: values.Labels) -> Iterator[Described]:
     splits = {}
     for name, member in folder.items():
         if split := _LISTS.get(name.rpartition("/")[2]):
-            for row in tables.read_table(name, member.read(tables.MAX_BYTES)) or ():
+            (table,) = tables.read_tables(name, member.read(tables.MAX_BYTES))
+            for row in table.rows or ():
                 splits[row.cells["file"].rpartition("/")[2][:8]] = split
     for name in folder:
         if (clip := _CLIP.search(name)) and labels.knows(clip["word"]):

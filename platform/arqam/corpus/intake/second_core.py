@@ -26,8 +26,8 @@ def second_core() -> Iterator[HandOver]:
 
 if __name__ == "__main__":
     django.setup()
-    from arqam.corpus.processing import process_take
+    from arqam.corpus.intake.cutting import process_unless_withdrawn
 
     with threadpool_limits(1), contextlib.suppress(KeyboardInterrupt):
         for line in sys.stdin:
-            process_take(line.strip())
+            process_unless_withdrawn(line.strip())

@@ -1,28 +1,39 @@
 """Imports from the site: a zip is staged and previewed, then a worker imports it."""
 
-import tempfile
+import hashlib
 import time
-import zipfile
+import uuid
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import timedelta
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
+from arqam.corpus import campaigns
 from arqam.corpus.errors import Refused
-from arqam.corpus.intake.folders import open_zip
+from arqam.corpus.intake import sources, staging
+from arqam.corpus.intake.findings import Report
+from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.importing import carry_out, make_plan
 from arqam.corpus.intake.plans import Plan
-from arqam.corpus.models import Campaign, Import, Speaker
-from arqam.jobs import leases
+from arqam.corpus.intake.speakers import Roster
+from arqam.corpus.intake.staging import forget_speaker as forget_speaker
+from arqam.corpus.intake.staging import sift_staged as sift_staged
+from arqam.corpus.models import Campaign, Import
+from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
 from recognizer.errors import RecognizerError
 
 UNCONFIRMED = ""
+
+_PREVIEW_LIFETIME = timedelta(days=1)
+_SECONDS_BETWEEN_COUNTS = 1
+_BLOCK_BYTES = 2**20
 
 
 class _Cancelled(Exception):
@@ -30,33 +41,63 @@ class _Cancelled(Exception):
 
 
 def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, licence: str, approve: bool) -> Import:
-    """Only the planned audio is kept, under numbers: a chat's text and its other files are never stored."""
+    """Make a preview, or return the unfinished import of the same upload.
+
+    Only the planned audio is kept, under numbers: a chat's text and its other files are never stored.
+    """
+    digest = _digest(upload, [source, pattern, licence, approve])
+    same_upload = campaign.imports.filter(digest=digest, status__in=(UNCONFIRMED, *UNFINISHED))
+    if job := same_upload.first():
+        return job
     folder = open_zip(upload)
     plan = make_plan(campaign, folder, name=source, identity=source, pattern=pattern, licence=licence)
-    entries = []
-    with tempfile.TemporaryFile() as staged:
-        with zipfile.ZipFile(staged, "w") as archive:
-            for number, entry in enumerate(plan.entries):
-                try:
-                    archive.writestr(str(number), folder[entry.file].read(settings.MAX_AUDIO_BYTES))
-                    entries.append(replace(entry, file=str(number)))
-                except Refused as error:
-                    plan.problems.append(f"{entry.place}: {error}")
-        stored = {**replace(plan, entries=entries).to_json(), "language": translation.get_language()}
-        job = Import.objects.create(
-            campaign=campaign,
+    plan.language = translation.get_language()
+    sources.find(campaign, plan)
+    if campaign.tombstones.exists():
+        roster = Roster(campaign.pk, plan.source_key)
+        theirs = list(filter(roster.has_withdrawn, plan.entries))
+        plan.leave_out(theirs, names=roster.withdrawn_among(plan.named_speakers))
+    import_id = uuid.uuid4()
+    with staging.writing(import_id, _numbered(folder, plan)) as hold, transaction.atomic():
+        campaigns.lock(campaign.pk)
+        if job := same_upload.first():
+            return job
+        hold.keep()
+        job = campaign.imports.create(
+            id=import_id,
             name=plan.source_name,
             approve=approve,
-            plan=stored,
-            total=len(entries),
+            plan=plan.to_json(),
+            total=len(plan.entries),
             status=UNCONFIRMED,
+            staged_file=hold.key,
+            digest=digest,
+            needs_sifting=campaign.tombstones.exists(),
         )
-        default_storage.save(job.staged_file, File(staged))
+    staging.sift_promptly()
     return job
 
 
-def plan_of(job: Import) -> Plan:
-    return Plan.from_json({name: value for name, value in job.plan.items() if name != "language"})
+def _digest(upload: IO[bytes], options: list[object]) -> str:
+    digest = hashlib.sha256(repr(options).encode())
+    while block := upload.read(_BLOCK_BYTES):
+        digest.update(block)
+    upload.seek(0)
+    return digest.hexdigest()
+
+
+def _numbered(folder: Folder, plan: Plan) -> Iterator[tuple[str, bytes]]:
+    """Each recording under a number. Once they are all read, the plan lists them by those numbers."""
+    entries = []
+    for number, entry in enumerate(plan.entries):
+        try:
+            content = folder[entry.file].read(settings.MAX_AUDIO_BYTES)
+        except Refused as error:
+            plan.add_problem(entry.place, error, entry.speaker)
+        else:
+            entries.append(replace(entry, file=str(number)))
+            yield str(number), content
+    plan.entries = entries
 
 
 @transaction.atomic
@@ -65,45 +106,70 @@ def confirm(job: Import) -> None:
         leases.send(job)
 
 
-def discard(job: Import) -> None:
-    default_storage.delete(job.staged_file)
-    job.delete()
-
-
-def forget_speaker(speaker: Speaker) -> None:
-    """For a withdrawal: reports quote speakers' names and file names, and previews hold copies of the audio."""
-    for job in speaker.campaign.imports.exclude(status__in=UNFINISHED):
-        discard(job)
+def cancel_preview(job: Import) -> bool:
+    """False if it is no longer a preview, and so was left alone."""
+    return _delete(job, Import.objects.filter(status=UNCONFIRMED))
 
 
 def discard_abandoned() -> None:
-    day_old = Import.objects.filter(created_at__lt=timezone.now() - timedelta(days=1))
-    for job in day_old.exclude(status__in=(*UNFINISHED, JobStatus.DONE)):
-        discard(job)
+    """Delete old previews and failures, and finish any sifting that a stop cut short."""
+    old = Import.objects.filter(created_at__lt=timezone.now() - _PREVIEW_LIFETIME)
+    abandoned = old.exclude(status__in=(*UNFINISHED, JobStatus.DONE))
+    for job in abandoned.defer("plan"):
+        _delete(job, abandoned)
+    sift_staged()
+
+
+@transaction.atomic
+def _delete(job: Import, among: QuerySet[Import]) -> bool:
+    campaigns.lock(job.campaign_id)
+    stored = among.select_for_update().filter(pk=job.pk).first()
+    if stored:
+        loose_files.discard(stored.stored_keys)
+        stored.delete()
+    return bool(stored)
 
 
 def run(import_id: str) -> None:
     with leases.claimed(Import, import_id) as job:
         if job is None:
             return
-        handled, reported_at = 0, 0.0
-
-        def count() -> None:
-            nonlocal handled, reported_at
-            handled += 1
-            if time.monotonic() - reported_at > 1:
-                reported_at = time.monotonic()
-                if not leases.update(job, handled=handled):
-                    raise _Cancelled
-
         try:
-            with translation.override(job.plan["language"]), default_storage.open(job.staged_file) as staged:
-                report = carry_out(job.campaign, open_zip(staged), plan_of(job), approve=job.approve, on_entry=count)
+            with translation.override(Plan.from_json(job.plan).language):
+                _import(job)
         except _Cancelled:
             return
         except (Refused, RecognizerError) as error:
-            leases.finish(job, JobStatus.FAILED, error=str(error), error_code=error.code, plan={})
-        else:
-            leases.finish(job, handled=handled, report=asdict(report), plan={})
-        # The staged copy would outlive a withdrawal.
-        default_storage.delete(job.staged_file)
+            _finish(job, JobStatus.FAILED, error=str(error), error_code=error.code)
+
+
+def _import(job: Import) -> None:
+    staged = staging.open_staged(job)
+    if staged is None:
+        raise Refused(_("The uploaded zip is no longer stored. Upload it again."))
+    counted_at = 0.0
+    job.handled = 0
+
+    def count() -> None:
+        nonlocal counted_at
+        job.handled += 1
+        if time.monotonic() - counted_at > _SECONDS_BETWEEN_COUNTS:
+            counted_at = time.monotonic()
+            if not leases.update(job, handled=job.handled):
+                raise _Cancelled
+
+    def store(report: Report) -> None:
+        _finish(job, JobStatus.DONE, handled=job.handled, name=report.source_name, report=asdict(report))
+
+    with staged:
+        plan = Plan.from_json(job.plan)
+        carry_out(job.campaign, open_zip(staged), plan, approve=job.approve, on_entry=count, on_report=store)
+
+
+@transaction.atomic
+def _finish(job: Import, status: JobStatus, **fields: Any) -> None:
+    """End the job, and with it the plan and the staged zip."""
+    campaigns.lock(job.campaign_id)
+    job.refresh_from_db(fields=["staged_file"])
+    if leases.finish(job, status, plan={}, staged_file="", digest="", needs_sifting=False, **fields):
+        loose_files.discard(job.stored_keys)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from arqam.corpus import dialects
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import AgeBand, Campaign, Gender, Split
-from arqam.corpus.spelling import fold
+from arqam.corpus.spelling import fold, fold_name, tidy
 from recognizer.splitting import MAX_PROMPT_WORDS, parse_prompt
 
 _DIGIT_WORDS = (
@@ -23,6 +23,9 @@ _DIGIT_WORDS = (
     "nine تسعة تسع tisaa tis'a",
 )
 _BLANK = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "غير معروف"}
+_NO_SPEAKER = {"", "-", "?", "n/a", "#n/a", "<na>", "unknown", "غير معروف"}
+# R, pandas, Python and SQL write these for a missing value. Capitalised as names are, they are names.
+_MISSING_OR_A_NAME = {"NA", "na", "NaN", "nan", "NAN", "None", "none", "NONE", "NULL", "null"}
 _SPLITS = {
     Split.TRAIN: "train training تدريب",
     Split.VALIDATION: "validation valid val dev development تحقق",
@@ -40,7 +43,23 @@ _AGE_LIMITS = {
 
 def plain(cell: str) -> str:
     """Folded, and without the ".0" or leading apostrophe that a spreadsheet gives a whole number."""
-    return re.sub(r"^'?(\d+)([.٫]0+)?$", r"\1", fold(cell))
+    return _whole_number(fold(cell))
+
+
+def _whole_number(text: str) -> str:
+    return re.sub(r"^'?(\d+)([.٫]0+)?$", r"\1", text)
+
+
+def speaker(cell: str) -> str:
+    """The speaker's name as it is stored, or nothing if the cell names nobody."""
+    if fold(cell) in _NO_SPEAKER or may_be_a_name(cell):
+        return ""
+    return _whole_number(fold_name(cell))[:200]
+
+
+def may_be_a_name(cell: str) -> bool:
+    """Whether it is read as a missing value, though someone might be called that."""
+    return tidy(cell) in _MISSING_OR_A_NAME
 
 
 def is_blank(cell: str) -> bool:

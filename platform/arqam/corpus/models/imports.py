@@ -9,8 +9,9 @@ from arqam.jobs.models import Job
 class Import(Job):
     """An upload from the site. Until an admin confirms its preview its status is empty, so no worker takes it."""
 
-    # On the training queue, so that speakers' takes never wait behind a large import.
-    task_name, queue = "arqam.run_import", "training"
+    task_name = "arqam.run_import"
+    # So that speakers' takes never wait behind a large import.
+    queue = "training"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="imports")
@@ -20,19 +21,17 @@ class Import(Job):
     total = models.PositiveIntegerField()
     handled = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=dict)
+    # The key of the zip that holds its recordings, until it has finished.
+    staged_file = models.CharField(max_length=100, blank=True)
+    # Of the upload and its options, so that sending the form twice stages it once.
+    digest = models.CharField(max_length=64, blank=True)
+    # Someone has withdrawn, and the staged zip has yet to be searched for their voice.
+    needs_sifting = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def stored_keys(self) -> list[str]:
-        return [self.staged_file] if self.status != "done" else []
-
-    @property
-    def staged_file(self) -> str:
-        return f"imports/{self.id}.zip"
-
-    @property
-    def stored_keys(self) -> list[str]:
         """The files in storage that this row names now."""
-        return [self.staged_file] if self.plan else []
+        return [self.staged_file] if self.staged_file else []

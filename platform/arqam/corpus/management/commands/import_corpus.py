@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -30,20 +30,28 @@ class Command(CampaignCommand):
             raise CommandError("Give either a folder or zip, or --public.")
         if len(options["licence"]) > 200:
             raise CommandError("Give the licence's name or address, in at most 200 characters.")
-        folder, plan = public.fetch(self.campaign) if options["public"] else self._read(**options)
-        with threadpool_limits(1), tqdm(total=len(plan.entries), unit="file", mininterval=1) as bar:
+        opened = public.fetched(self.campaign) if options["public"] else nullcontext(self._read(**options))
+        with (
+            opened as (folder, plan),
+            threadpool_limits(1),
+            tqdm(total=len(plan.entries), unit="file", mininterval=1) as bar,
+        ):
             report = carry_out(self.campaign, folder, plan, approve=approve, on_entry=bar.update)
-        for line in report.problems + report.notices:
+        for line in report.problems + report.all_notices:
             self.note(line)
         if json:
-            self.print_json(asdict(report))
+            counts = {"imported": report.imported, "already_there": report.already_there}
+            self.print_json(
+                counts | {"problems": report.problems, "notices": report.all_notices, "source": report.source_name}
+            )
         else:
-            left_out = len(report.problems)
-            self.stdout.write(f"Imported {report.imported}; {report.already_there} already there; {left_out} left out.")
+            counted = f"Imported {report.imported}; {report.already_there} already there; {report.left_out} left out."
+            self.stdout.write(f"{counted} Source: {report.source_name}" if plan.is_chat else counted)
         if not report.imported and not report.already_there:
             raise CommandError("Nothing could be imported.")
 
     def _read(self, *, path: Path, source: str, pattern: str, licence: str, **_: Any) -> tuple[Folder, Plan]:
-        folder, place = open_path(path), path.resolve()
-        name, identity = source or place.name, source or str(place)
+        folder = open_path(path)
+        name = source or path.resolve().name
+        identity = source or str(path.resolve())
         return folder, make_plan(self.campaign, folder, name=name, identity=identity, pattern=pattern, licence=licence)

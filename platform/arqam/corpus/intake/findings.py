@@ -1,0 +1,71 @@
+"""What an import has to tell its admin, kept so that one speaker's lines can be taken out again."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from arqam.corpus.spelling import fold
+
+
+@dataclass(kw_only=True)
+class Findings:
+    """`problems` are recordings left out; `notices` are things to know about those that go in."""
+
+    problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # For each line, the speakers whom it is known to be about. A line with an empty list is about nobody.
+    about: dict[str, list[str]] = field(default_factory=dict)
+    # Recordings left out because their speakers have withdrawn.
+    withdrawn: int = 0
+
+    @property
+    def all_notices(self) -> list[str]:
+        if not self.withdrawn:
+            return self.notices
+        message = _("Recordings left out because their speakers have withdrawn: %(count)d.")
+        return [message % {"count": self.withdrawn}, *self.notices]
+
+    def add_problem(self, place: str, cause: object, speaker: str = "") -> None:
+        line = f"{place}: {cause}"
+        self.problems.append(line)
+        if speaker:
+            self.about[line] = [speaker]
+
+    def add_notice(self, line: str, *speakers: str) -> None:
+        if line not in self.about:
+            self.notices.append(line)
+            self.about[line] = list(speakers)
+
+    def forget(self, speakers: Collection[str]) -> None:
+        """Remove the lines about these speakers. One whose speaker is unknown goes if it holds their name."""
+        names = set(speakers) - {""}
+        if not names:
+            return
+        mention = re.compile("|".join(rf"\b{re.escape(fold(name))}\b" for name in names))
+
+        def is_theirs(line: str) -> bool:
+            if line in self.about:
+                return not names.isdisjoint(self.about[line])
+            return bool(mention.search(fold(line)))
+
+        theirs = set(filter(is_theirs, self.problems + self.notices))
+        self.withdrawn += sum(line in theirs for line in self.problems)
+        self.problems = [line for line in self.problems if line not in theirs]
+        self.notices = [line for line in self.notices if line not in theirs]
+        self.about = {line: named for line, named in self.about.items() if line not in theirs}
+
+
+@dataclass(kw_only=True)
+class Report(Findings):
+    """What a finished import did."""
+
+    imported: int = 0
+    already_there: int = 0
+    source_name: str = ""
+    speaker_scope: str = ""
+
+    @property
+    def left_out(self) -> int:
+        return len(self.problems) + self.withdrawn

@@ -1,0 +1,159 @@
+"""The zip that holds an upload's recordings until it is imported, and keeping withdrawn voices out of it."""
+
+import logging
+import math
+import secrets
+import tempfile
+import time
+import uuid
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import IO
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from arqam.corpus import campaigns
+from arqam.corpus.errors import Refused
+from arqam.corpus.intake.findings import Report
+from arqam.corpus.intake.folders import Folder, open_zip
+from arqam.corpus.intake.plans import Entry, Plan
+from arqam.corpus.intake.speakers import Roster
+from arqam.corpus.models import Import, Speaker
+from arqam.corpus.submission import usable_audio
+from arqam.corpus.takes import copies
+from arqam.jobs import loose_files
+from recognizer.errors import UnusableAudio
+
+# What a request spends on sifting, before it leaves the rest to a worker.
+_PROMPT_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def writing(import_id: uuid.UUID, members: Iterable[tuple[str, bytes]]) -> Iterator[loose_files.Hold]:
+    """Store a zip under a new key. It is deleted again unless the block commits a `keep`."""
+    with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, content in members:
+                archive.writestr(name, content)
+        file.flush()
+        with loose_files.writing(f"imports/{import_id}-{secrets.token_hex(4)}.zip", File(file)) as hold:
+            yield hold
+
+
+def open_staged(job: Import) -> IO[bytes] | None:
+    """The job's zip, or None if it has none. The job is read again if a sifting has just replaced the zip."""
+    while job.staged_file:
+        try:
+            return default_storage.open(job.staged_file)
+        except FileNotFoundError:
+            replaced = Import.objects.filter(pk=job.pk).exclude(staged_file=job.staged_file).first()
+            if replaced is None:
+                break
+            job.staged_file = replaced.staged_file
+            job.plan = replaced.plan
+    return None
+
+
+def forget_speaker(speaker: Speaker) -> None:
+    """Take a withdrawing speaker out of plans and reports, and have their voice taken out of every staged zip.
+
+    Call it with the campaign locked, before their rows are deleted. It makes no storage call until the commit.
+    """
+    identities = [(one, one.source) for one in (speaker, *speaker.aliases.all()) if one.source]
+    for job in speaker.campaign.imports.iterator(chunk_size=1) if identities else ():
+        if job.plan:
+            plan = Plan.from_json(job.plan)
+            for one, source in identities:
+                if source.speaker_scope == plan.source_key:
+                    plan.leave_out([entry for entry in plan.entries if entry.is_by(one)], names=[one.name])
+            _store_plan(job, plan)
+        if job.report:
+            report = Report(**job.report)
+            # A report that does not say whose names it uses may use anyone's.
+            report.forget(
+                [one.name for one, source in identities if report.speaker_scope in ("", source.speaker_scope)]
+            )
+            Import.objects.filter(pk=job.pk).update(report=asdict(report))
+    if speaker.campaign.imports.exclude(staged_file="").update(needs_sifting=True):
+        transaction.on_commit(sift_promptly)
+
+
+def sift_promptly() -> None:
+    """Sift for as long as a request can spare. What is left, or fails, stays flagged for a worker."""
+    try:
+        sift_staged(within_seconds=_PROMPT_SECONDS)
+    except Exception as error:
+        log.warning("A staged zip is left for a worker to sift: %r", error)
+
+
+def sift_staged(*, within_seconds: float = math.inf) -> None:
+    """Rewrite each flagged zip without the voices that were withdrawn. Raises `TimeoutError` when time runs out."""
+    deadline = time.monotonic() + within_seconds
+    while job := Import.objects.filter(needs_sifting=True).first():
+        _sift(job, deadline)
+
+
+def _sift(job: Import, deadline: float) -> None:
+    withdrawals = job.campaign.tombstones.count()
+    staged = open_staged(job)
+    if staged is None:
+        Import.objects.filter(pk=job.pk, staged_file=job.staged_file).update(needs_sifting=False)
+        return
+    with staged:
+        folder = open_zip(staged)
+        plan = Plan.from_json(job.plan)
+        _leave_out_withdrawn(job, plan, folder, deadline)
+        if len(plan.entries) == len(folder):
+            _conclude_sifting(job, plan, None, withdrawals)
+            return
+        with writing(job.pk, _members(folder, plan.entries, deadline)) as hold:
+            _conclude_sifting(job, plan, hold, withdrawals)
+
+
+def _leave_out_withdrawn(job: Import, plan: Plan, folder: Folder, deadline: float) -> None:
+    roster = Roster(job.campaign_id, plan.source_key)
+    theirs = []
+    for entry, (_name, content) in zip(plan.entries, _members(folder, plan.entries, deadline), strict=True):
+        if roster.has_withdrawn(entry) or _was_withdrawn(job, content):
+            theirs.append(entry)
+    plan.leave_out(theirs, names=roster.withdrawn_among(plan.named_speakers))
+
+
+def _was_withdrawn(job: Import, content: bytes) -> bool:
+    try:
+        return copies.was_withdrawn(job.campaign, copies.identify(usable_audio(content)))
+    except (UnusableAudio, Refused):
+        return False
+
+
+def _members(folder: Folder, entries: list[Entry], deadline: float) -> Iterator[tuple[str, bytes]]:
+    for entry in entries:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        member = folder[entry.file]
+        yield entry.file, member.opening(member.size)
+
+
+@transaction.atomic
+def _conclude_sifting(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawals: int) -> None:
+    """Store the result, unless the job or the withdrawals have changed since it was worked out."""
+    campaign = campaigns.lock(job.campaign_id)
+    unchanged = Import.objects.filter(pk=job.pk, staged_file=job.staged_file)
+    if campaign.tombstones.count() != withdrawals or not unchanged.update(needs_sifting=False):
+        return
+    _store_plan(job, plan)
+    if new_zip:
+        new_zip.keep()
+        unchanged.update(staged_file=new_zip.key)
+        loose_files.discard(job.stored_keys)
+
+
+def _store_plan(job: Import, plan: Plan) -> None:
+    Import.objects.filter(pk=job.pk).update(plan=plan.to_json(), total=len(plan.entries))
