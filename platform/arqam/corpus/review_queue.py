@@ -74,7 +74,7 @@ def open_to(reviewer: User, campaign: Campaign) -> Q:
     if votes.needed(campaign) == 1:
         return pending
     voted = Vote.objects.standing().filter(clip=OuterRef("pk"), review__reviewer=reviewer)
-    return pending & ~Exists(voted)
+    return pending & Q(~Exists(voted))
 
 
 def waiting_for(reviewer: User, filters: Filters) -> QuerySet[Take]:

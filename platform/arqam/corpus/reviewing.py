@@ -172,7 +172,7 @@ def deleted_take() -> Refused:
 
 def _audio_for_new_edges(take_id: uuid.UUID, spans: dict[int | None, Span]) -> Audio | None:
     """The original, if any clip is to move. Storage may hang, so this is read before any lock is taken."""
-    stored = {clip.pk: clip.span for clip in Clip.objects.filter(take_id=take_id)}
+    stored: dict[int | None, Span] = {clip.pk: clip.span for clip in Clip.objects.filter(take_id=take_id)}
     if all(stored.get(clip_id) == span for clip_id, span in spans.items()):
         return None
     try:

@@ -47,6 +47,7 @@ async function moveTo(coming) {
     draft = null;
     waveform.surfer.pause();
     showSection("stalled");
+    drawWaiting("–");
     throw error;
   }
 }
