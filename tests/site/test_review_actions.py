@@ -11,6 +11,7 @@ from django.db import connection
 from arqam.corpus import files, review_figures, review_queue, reviewing
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Clip, Review, Source, Speaker, Take
+from arqam.corpus.review.policy import apply_policy
 from arqam.jobs.celery import app
 from tests import scored, sounds
 from tests.site.cast import Visitor, approve, open_take, save, states
@@ -43,7 +44,7 @@ def waiting(client):
 
 def set_policy(campaign, policy):
     Campaign.objects.filter(pk=campaign.pk).update(review_policy=policy)
-    return reviewing.apply_policy(campaign)
+    return apply_policy(campaign)
 
 
 def test_a_save_sent_again_gets_its_first_answer(take, reviewer):

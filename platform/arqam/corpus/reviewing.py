@@ -19,7 +19,6 @@ from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Clip, ClipFeatures, ClipStatus, RejectReason, Review, Take, Vote
 from arqam.corpus.processing import clip_fields
 from arqam.corpus.review import votes
-from arqam.corpus.review.policy import apply_policy as apply_policy
 from recognizer.audio import Audio, Span
 from recognizer.flags import Flag
 from recognizer.notes import cut_as_told, describe_clip
