@@ -8,7 +8,7 @@ from sklearn import metrics
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from arqam.corpus import speakers
-from arqam.corpus.models import Campaign, Clip, Speaker
+from arqam.corpus.models import Campaign, Clip, SharedSound, Speaker
 from arqam.privacy.withdrawal import withdraw
 from arqam.training import promotion
 from arqam.training.models import Outcome
@@ -98,6 +98,14 @@ def test_kept_figures_follow_a_withdrawal_and_a_merge(vowels, clips, researcher)
     assert counts() == ["7", "42"]
     speakers.merge(Speaker.objects.create(campaign=vowels, split="train"), clips[-1].take.speaker)
     assert counts() == ["6", "36"]
+
+
+def test_kept_figures_drop_a_speaker_whose_word_turns_up_in_training(vowels, clips, researcher):
+    scored.version(vowels, clips, lambda clip: clip.label)
+    assert table(researcher, "/models/", "trend", campaign="vowels")[0][-2:] == ["8", "48"]
+    copy = scored.crowd(vowels, {("north", ""): 1}, split="train")[0].take
+    SharedSound.objects.create(take=clips[0].take, seconds=0.8, other=copy, other_seconds=0.8)
+    assert table(researcher, "/models/", "trend", campaign="vowels")[0][-2:] == ["7", "42"]
 
 
 def test_a_public_dashboard_has_no_audio_filters_or_small_groups(vowels, clips, admin):

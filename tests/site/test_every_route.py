@@ -46,7 +46,7 @@ ANY_SPEAKER = "c/*/record/ c/*/mine/ c/*/mine/download/ c/*/mine/withdraw/"
 # Those with a secret in their path or their form have tests of their own.
 OPEN = """
     / c/*/ c/*/try/ c/*/next-person/ c/*/dashboard/ s/*/ takes/ join/*/ login/ logout/ language/ healthz
-    api/v1/ api/v1/schema/ api/v1/docs/
+    s/ c/*/my-turn/ api/v1/ api/v1/schema/ api/v1/docs/
 """
 
 

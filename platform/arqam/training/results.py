@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from arqam.corpus.models import Campaign, Split, Take
+from arqam.corpus.models import Campaign, SharedSound, Split, Take
+from arqam.corpus.takes import exposure
 from arqam.training.models import HELD_OUT, ModelVersion, Outcome, SnapshotClip
 from recognizer import uncertainty
 from recognizer.audio import Floats, Ints, Mask
@@ -90,7 +91,8 @@ def counted(version: ModelVersion, split: str, **traits: str) -> QuerySet[Outcom
     found = version.outcomes.filter(split=split, **{f"{_SPEAKER}__{name}": x for name, x in wanted.items() if x})
     found = found.exclude(clip__take__in=Take.objects.blocked())
     if split != HELD_OUT:
-        return found
+        # A copy may have been found, or have joined the training split, after the version was scored.
+        return found.exclude(**{f"{_SPEAKER}__in": exposure.speakers_heard_in_training(version.campaign)})
     merged = SnapshotClip.objects.filter(snapshot=version.run.snapshot, take__speaker__aliases__isnull=False)
     trained = merged.filter(split=Split.TRAIN).exclude(label="").exclude(clip__in=version.outcomes.values("clip"))
     return found.exclude(**{f"{_SPEAKER}__in": trained.values("take__speaker")})
@@ -118,7 +120,8 @@ def summaries(versions: Iterable[ModelVersion]) -> dict[ModelVersion, dict[str, 
     """For one campaign's versions: "validation", "test" (or the speakers held out), and the sample of it that
     was heard in noise, by level and "clean".
 
-    They are kept with the version, and worked out again once a speaker has withdrawn, or been merged or blocked.
+    They are kept with the version, and worked out again once a speaker has withdrawn, or been merged or blocked, or a
+    copy has been found.
     """
     found, changes = {}, None
     for version in versions:
@@ -131,11 +134,16 @@ def summaries(versions: Iterable[ModelVersion]) -> dict[ModelVersion, dict[str, 
 
 
 def _speaker_changes(campaign: Campaign) -> list[object]:
-    changes: list[object] = [campaign.tombstones.count(), campaign.speakers.exclude(merged_into=None).count()]
+    """Differs whenever the speakers who count may differ. It is quick to work out."""
     blocked = Take.objects.blocked().filter(campaign=campaign).order_by("speaker", "source")
-    if pairs := list(blocked.values_list("speaker", "source").distinct()):
-        changes.append(hashlib.sha256(repr(pairs).encode()).hexdigest())
-    return changes
+    blocked_ids = list(blocked.values_list("speaker", "source").distinct())
+    return [
+        campaign.tombstones.count(),
+        campaign.speakers.exclude(merged_into=None).count(),
+        hashlib.sha256(repr(blocked_ids).encode()).hexdigest(),
+        SharedSound.objects.filter(take__campaign=campaign).count(),
+        exposure.heard_by_starters(campaign).count(),
+    ]
 
 
 def _scores(version: ModelVersion) -> dict[str, Any]:
