@@ -1,11 +1,14 @@
 import io
 import json
+import re
 import zipfile
+from collections import Counter
 
 import pytest
 from django.core.management import call_command
 
 from arqam.corpus.models import Clip
+from arqam.releases.contents import gather
 from tests import sounds
 
 RECORDINGS = {"a.wav": "aa", "b.wav": "ee", "ج.wav": "oo"}
@@ -41,3 +44,24 @@ def zipped(path, members):
         for name, content in members.items():
             archive.writestr(name, content)
     return path
+
+
+def chat(path, *notes):
+    """An export in which each (sender, voice) is a voice note."""
+    names = [f"PTT-20260105-WA{voice:04}.wav" for _sender, voice in notes]
+    lines = [f"05/01/2026, 14:03 - {note[0]}: {name} (file attached)" for note, name in zip(notes, names, strict=True)]
+    members = {name: sounds.wav(voice=note[1]) for note, name in zip(notes, names, strict=True)}
+    return zipped(path / "WhatsApp Chat.zip", {"_chat.txt": "\n".join(lines), **members})
+
+
+def released(campaign):
+    """How many clips a release would hold under each licence, if all were approved."""
+    Clip.objects.update(status="approved", approver="reviewer")
+    return dict(Counter(item.licence for item in gather(campaign).items))
+
+
+def form_in(page, containing):
+    """The address and the prefilled fields of the page's last form that holds this text."""
+    form = [form for form in re.findall(r"<form.*?</form>", page.text, re.DOTALL) if containing in form][-1]
+    fields = dict(re.findall(r'<input[^>]* name="(\w+)" value="([^"]*)"', form))
+    return re.search(r'action="([^"]+)"', form)[1], fields

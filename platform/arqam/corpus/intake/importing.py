@@ -20,7 +20,7 @@ from arqam.corpus.intake.plans import Entry, Plan
 from arqam.corpus.intake.second_core import HandOver, second_core
 from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.live import cutting_model, load_model
-from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Take
+from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Take, Tombstone
 from arqam.corpus.review.approval import trusted_on_import
 from arqam.corpus.submission import store_original, store_take, usable_audio
 from arqam.corpus.takes import copies
@@ -175,12 +175,12 @@ class _Importer:
         data = self._folder[entry.file].read(settings.MAX_AUDIO_BYTES)
         audio = usable_audio(data)
         identity = copies.identify(audio)
-        withdrawals = self._campaign.tombstones.count()
+        withdrawals = Tombstone.objects.count()
         if copies.was_withdrawn(self._campaign, identity):
             raise _Withdrawn
         with store_original(uuid.uuid4(), data) as original, transaction.atomic():
             campaigns.lock(self._campaign.pk)
-            someone_just_withdrew = self._campaign.tombstones.count() != withdrawals
+            someone_just_withdrew = Tombstone.objects.count() != withdrawals
             if self._roster.has_withdrawn(entry):
                 raise _Withdrawn
             if someone_just_withdrew and copies.was_withdrawn(self._campaign, identity):

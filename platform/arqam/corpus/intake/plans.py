@@ -1,5 +1,6 @@
 """What an import would do, worked out before any audio is read."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -121,8 +122,9 @@ def _speaker_in(cells: dict[str, str], plan: Plan) -> str:
 def _notice_similar_names(plan: Plan) -> None:
     """One person under two names could end in two splits, and only the admin knows if they are one."""
     spellings = defaultdict(set)
-    for entry in plan.entries:
-        spellings[fold(entry.speaker)].add(entry.speaker)
+    for name in {entry.speaker for entry in plan.entries} - {""}:
+        # Between digits, punctuation tells names apart: 1-12 is not 11-2.
+        spellings[re.sub(r"(?<!\d)\W|\W(?!\d)", "", fold(name))].add(name)
     for names in map(sorted, spellings.values()):
         if len(names) > 1:
             message = _(

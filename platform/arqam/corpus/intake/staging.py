@@ -23,7 +23,7 @@ from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.plans import Entry, Plan
 from arqam.corpus.intake.speakers import Roster
-from arqam.corpus.models import Import, Speaker
+from arqam.corpus.models import Import, Speaker, Tombstone
 from arqam.corpus.submission import usable_audio
 from arqam.corpus.takes import copies
 from arqam.jobs import loose_files
@@ -81,7 +81,8 @@ def forget_speaker(speaker: Speaker) -> None:
                 [one.name for one, source in identities if report.speaker_scope in ("", source.speaker_scope)]
             )
             Import.objects.filter(pk=job.pk).update(report=asdict(report))
-    if speaker.campaign.imports.exclude(staged_file="").update(needs_sifting=True):
+    # A copy of their recordings may be staged under any name, in any campaign.
+    if Import.objects.exclude(staged_file="").update(needs_sifting=True):
         transaction.on_commit(sift_promptly)
 
 
@@ -101,7 +102,7 @@ def sift_staged(*, within_seconds: float = math.inf) -> None:
 
 
 def _sift(job: Import, deadline: float) -> None:
-    withdrawals = job.campaign.tombstones.count()
+    withdrawals = Tombstone.objects.count()
     staged = open_staged(job)
     if staged is None:
         Import.objects.filter(pk=job.pk, staged_file=job.staged_file).update(needs_sifting=False)
@@ -144,9 +145,12 @@ def _members(folder: Folder, entries: list[Entry], deadline: float) -> Iterator[
 @transaction.atomic
 def _conclude_sifting(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawals: int) -> None:
     """Store the result, unless the job or the withdrawals have changed since it was worked out."""
-    campaign = campaigns.lock(job.campaign_id)
+    campaigns.lock(job.campaign_id)
     unchanged = Import.objects.filter(pk=job.pk, staged_file=job.staged_file)
-    if campaign.tombstones.count() != withdrawals or not unchanged.update(needs_sifting=False):
+    if not unchanged.update(needs_sifting=False):
+        return
+    if Tombstone.objects.count() != withdrawals:
+        unchanged.update(needs_sifting=True)
         return
     _store_plan(job, plan)
     if new_zip:

@@ -24,7 +24,7 @@ from arqam.corpus.intake.plans import Plan
 from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.intake.staging import forget_speaker as forget_speaker
 from arqam.corpus.intake.staging import sift_staged as sift_staged
-from arqam.corpus.models import Campaign, Import
+from arqam.corpus.models import Campaign, Import, Tombstone
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
 from recognizer.errors import RecognizerError
@@ -53,7 +53,7 @@ def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, l
     plan = make_plan(campaign, folder, name=source, identity=source, pattern=pattern, licence=licence)
     plan.language = translation.get_language()
     sources.find(campaign, plan)
-    if campaign.tombstones.exists():
+    if Tombstone.objects.exists():
         roster = Roster(campaign.pk, plan.source_key)
         theirs = list(filter(roster.has_withdrawn, plan.entries))
         plan.leave_out(theirs, names=roster.withdrawn_among(plan.named_speakers))
@@ -72,7 +72,7 @@ def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, l
             status=UNCONFIRMED,
             staged_file=hold.key,
             digest=digest,
-            needs_sifting=campaign.tombstones.exists(),
+            needs_sifting=Tombstone.objects.exists(),
         )
     staging.sift_promptly()
     return job

@@ -23,7 +23,7 @@ _DIGIT_WORDS = (
     "nine تسعة تسع tisaa tis'a",
 )
 _BLANK = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "غير معروف"}
-_NO_SPEAKER = {"", "-", "?", "n/a", "#n/a", "<na>", "unknown", "غير معروف"}
+_NO_SPEAKER = {"", "-", "?", "n/a", "#n/a", "#ref!", "#value!", "#name?", "<na>", "unknown", "غير معروف"}
 # R, pandas, Python and SQL write these for a missing value. Capitalised as names are, they are names.
 _MISSING_OR_A_NAME = {"NA", "na", "NaN", "nan", "NAN", "None", "none", "NONE", "NULL", "null"}
 _SPLITS = {
