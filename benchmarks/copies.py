@@ -10,8 +10,8 @@ from scipy import signal
 
 from benchmarks.subjects import print_table
 from recognizer.activity import word_extent
-from recognizer.audio import Audio
-from recognizer.bundle import load_starter
+from recognizer.audio import Audio, Span
+from recognizer.bundle import DIGITS, load_starter
 from recognizer.decoding import decode
 from recognizer.denoising import denoise
 from recognizer.dsp.fingerprints import Query
@@ -23,18 +23,34 @@ from tests.sounds import reencoded
 
 CORPORA = ("arabic-digits", "arabic-other-words", "arabic-digits-wild", "english-digits")
 CLIPS_A_COLUMN = 300
+LONGEST_WORD_SECONDS = 4
 
 
 def coded(container, codec, rate, bit_rate, audio):
     return decode(reencoded(audio, container, codec, rate, bit_rate))
 
 
+def words_of(audio):
+    if audio.seconds < LONGEST_WORD_SECONDS:
+        return [word_extent(audio)]
+    return [clip.cut.word for clip in cut_note(audio).clips]
+
+
+def trimmed(audio):
+    words = words_of(audio)
+    return audio.cut(Span(words[0].start, words[-1].end))
+
+
+def cut_note(audio):
+    return process_note(audio, DIGITS, Tagger(load_starter()))
+
+
 CHANGES = {
     "44.1 kHz": partial(coded, "wav", "pcm_s16le", 44_100, None),
     "8 kHz": partial(coded, "wav", "pcm_s16le", 8000, None),
     "20 dB quieter": lambda audio: coded("wav", "pcm_s16le", 16_000, None, Audio(audio.samples / 10)),
-    "Trimmed to the word": lambda audio: audio.cut(word_extent(audio)),
-    "Denoised": lambda audio: denoise(audio, [word_extent(audio)]),
+    "Trimmed to the speech": trimmed,
+    "Denoised": lambda audio: denoise(audio, words_of(audio)),
     "MP3, 64 kb/s at 44.1 kHz": partial(coded, "mp3", "libmp3lame", 44_100, 64_000),
     "MP3, 16 kb/s at 16 kHz": partial(coded, "mp3", "libmp3lame", 16_000, 16_000),
     "Opus, 16 kb/s": partial(coded, "ogg", "libopus", 48_000, 16_000),
@@ -69,21 +85,26 @@ def copies_found(recordings):
     }
 
 
+def in_tombstone(query, stored):
+    probes = set(query.probes)
+    return any(query.holds(key, sketch) for keys, sketch in stored.short_landmarks() for key in probes & set(keys))
+
+
 def clips_and_notes(notes):
-    tagger = Tagger(load_starter())
     found = defaultdict(list)
     for audio in notes:
-        note = process_note(audio, list("0123456789"), tagger)
+        note = cut_note(audio)
         denoised = note.denoised()
         query = Query(audio)
         stored = query.fingerprint()
         for clip in note.clips:
             if clip.cut.label:
                 own = Query(clip.audio)
+                clean = Query(denoised.cut(clip.cut.span))
                 found["A clip, in its stored note"].append(bool(own.overlap(stored)))
-                found["A denoised clip, in its stored note"].append(
-                    bool(Query(denoised.cut(clip.cut.span)).overlap(stored))
-                )
+                found["A denoised clip, in its stored note"].append(bool(clean.overlap(stored)))
+                found["A clip, by its note's tombstone"].append(in_tombstone(own, stored))
+                found["A denoised clip, by its note's tombstone"].append(in_tombstone(clean, stored))
                 found["A stored clip, in its note"].append(bool(query.overlap(own.fingerprint())))
     return {title: share(results) for title, results in found.items()}
 

@@ -42,8 +42,9 @@ _FLAT_DB = 0.15
 _ROUNDING_SHIFTS = np.arange(-1, 2)
 
 # Similarities are cosines. One landmark proves a copy if it is very alike, and so do two that keep their distance.
-_ALIKE_ALONE = 0.58
-_ALIKE_IN_A_PAIR = 0.47
+# Two real takes by one training speaker reached 0.48 alone, and 0.35 in a pair.
+_ALIKE_ALONE = 0.55
+_ALIKE_IN_A_PAIR = 0.42
 _ALIKE_ONCE_PROVED = 0.35
 _ALIKE_BY_SHORT_SKETCH = 0.53
 _SAME_WORD_FRAMES = 40

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from arqam.corpus import files, processing
@@ -19,6 +20,7 @@ from arqam.corpus.models import (
     Tombstone,
 )
 from arqam.corpus.takes import copies, exposure, fingerprint_index, sound_marks
+from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.corpus.takes.tasks import index_takes
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.evaluation import Exam
@@ -73,7 +75,6 @@ def test_a_shared_word_is_released_and_snapshotted_only_in_the_more_exposed_spli
     approve(admin, take := crowd[2].record(mixed(1, 2, 9)))
     if upgraded:
         as_before_the_upgrade()
-    index_takes()
     report = run("export", tmp_path / "out", "--campaign", "vowels")
 
     assert (report["clips"], report["left_out"]) == (10, {"duplicate": 2})
@@ -159,6 +160,7 @@ def test_copies_that_a_withdrawal_would_leave_are_found_in_any_campaign(crowd, v
     second_identity = Visitor(vowels).record(sounds.reencoded(sounds.note(voice=1))).speaker
     if upgraded:
         as_before_the_upgrade()
+        ensure_indexed(second_identity.takes.all())
         while Take.objects.filter(stored_fingerprint=None).exists():
             index_takes()
 
@@ -190,3 +192,20 @@ def test_a_take_withdrawn_while_it_is_cut_leaves_no_file(
     with django_capture_on_commit_callbacks(execute=True):
         processing.process_take(take_id)
     assert not list(settings.MEDIA_ROOT.glob("takes/*/*"))
+
+
+def test_a_take_from_before_the_upgrade_is_known_after_its_withdrawal(crowd, vowels):
+    as_before_the_upgrade()
+    withdraw(crowd[0].speaker)
+    assert copies.was_withdrawn(vowels, copies.identify(decode(mixed(7, 8, 1))))
+
+
+def test_a_lost_or_unreadable_file_does_not_stop_the_indexing(crowd):
+    lost, unreadable, whole = (visitor.speaker.takes.get() for visitor in crowd)
+    as_before_the_upgrade()
+    default_storage.delete(files.key(lost.pk, "original"))
+    files.write(unreadable.pk, "original", b"Just some words.")
+    ensure_indexed(Take.objects.all())
+
+    assert list(Take.objects.filter(stored_fingerprint=None)) == [lost]
+    assert set(FingerprintKey.objects.values_list("fingerprint__take", flat=True)) == {whole.pk}

@@ -57,7 +57,7 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: 
     matches = fingerprint_index.look_up(identity.query)
     same_sound = copies.whole_copies(campaign.pk, identity, matches)
     first = next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None)
-    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches, findable=first is None)
+    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
     if first:
         message = "The same recording is already in the corpus."
         leases.finish(take, JobStatus.REFUSED, error=message, error_code="duplicate", duplicate_of=first)

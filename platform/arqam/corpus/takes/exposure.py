@@ -36,7 +36,7 @@ def speakers_heard_in_training(campaign: Campaign) -> set[int]:
 def speakers_with_words_of(clips: QuerySet[Clip]) -> set[int]:
     """Those who have a word that is the same sound as one of these clips' words."""
     shared = _shared_with(clips.exclude(label=""))
-    own_word = Clip.objects.exclude(label="").filter(_holds("take", "seconds"))
+    own_word = Clip.objects.exclude(label="").filter(_around("take", "seconds"))
     return set(shared.filter(Exists(own_word)).values_list("take__speaker_id", flat=True))
 
 
@@ -71,11 +71,11 @@ def copies_across_splits(clips: QuerySet[Clip], *, among: Container[int] | None 
 
 def _shared_with(clips: QuerySet[Clip]) -> QuerySet[SharedSound]:
     """The moments that are the same sound as a moment of one of these clips, within one campaign."""
-    in_a_clip = Exists(clips.filter(_holds("other", "other_seconds")))
+    in_a_clip = Exists(clips.filter(_around("other", "other_seconds")))
     return SharedSound.objects.filter(in_a_clip, other__campaign=F("take__campaign"))
 
 
-def _holds(take: str, seconds: str) -> Q:
+def _around(take: str, seconds: str) -> Q:
     """The clips around the moment that these two fields of a `SharedSound` give."""
     return Q(take=OuterRef(take), start__lte=OuterRef(seconds), end__gte=OuterRef(seconds))
 

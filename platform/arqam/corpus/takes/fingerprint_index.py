@@ -46,23 +46,19 @@ def look_up(query: Query) -> Matches:
     return Matches(overlaps, {key for key, rows in rows_by_key.items() if rows >= MOST_ROWS_A_KEY})
 
 
-def add(take: Take, fingerprint: Fingerprint, starter_digest: str, matches: Matches, *, findable: bool) -> None:
-    """Store a take's fingerprint and what it shares, unless that is done. Call with its campaign locked.
-
-    A refused take need not be `findable`: it is in no split, and goes when the take that it copies goes.
-    """
+def add(take: Take, fingerprint: Fingerprint, starter_digest: str, matches: Matches) -> None:
+    """Store a take's fingerprint and what it shares, unless that is done. Call with its campaign locked."""
     stored, is_new = StoredFingerprint.objects.get_or_create(
         take=take, defaults={"landmarks": fingerprint.to_bytes(), "starter_digest": starter_digest}
     )
     if not is_new:
         return
-    if findable:
-        FingerprintKey.objects.bulk_create(
-            FingerprintKey(fingerprint=stored, key=key, short_sketch=short_sketch)
-            for keys, short_sketch in fingerprint.short_landmarks()
-            for key in keys
-            if key not in matches.full_keys
-        )
+    FingerprintKey.objects.bulk_create(
+        FingerprintKey(fingerprint=stored, key=key, short_sketch=short_sketch)
+        for keys, short_sketch in fingerprint.short_landmarks()
+        for key in keys
+        if key not in matches.full_keys
+    )
     shared = []
     for other, overlap in matches.overlaps.items():
         for seconds, other_seconds in overlap.moments:

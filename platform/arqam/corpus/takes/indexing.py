@@ -11,7 +11,6 @@ from django.db.models import QuerySet
 from arqam.corpus import campaigns, files
 from arqam.corpus.models import Take
 from arqam.corpus.takes import copies, fingerprint_index
-from arqam.jobs.models import JobStatus
 from recognizer.audio import RATE, Audio
 from recognizer.errors import UnusableAudio
 
@@ -43,5 +42,4 @@ def _index(take: Take) -> None:
         campaigns.lock(take.campaign_id)
         if Take.objects.filter(pk=take.pk).exists():
             matches = fingerprint_index.look_up(identity.query)
-            findable = take.status != JobStatus.REFUSED
-            fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches, findable=findable)
+            fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
