@@ -70,6 +70,8 @@ export class Microphone {
     this.recording = new Promise((resolve) => (recorder.onstop = () => resolve(new Blob(chunks))));
     const started = new Promise((resolve) => (recorder.onstart = resolve));
     recorder.start(1000);
+    // Not the time of the start event, which a busy phone delivers well into the recording.
+    this.startedAt = performance.now();
     return within(START_TIMEOUT, started);
   }
 

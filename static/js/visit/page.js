@@ -82,10 +82,9 @@ async function followPrompt(began) {
 
 async function capture() {
   await microphone.start();
-  const began = performance.now();
-  follower.begin(began);
+  follower.begin(performance.now());
   await pause(LEAD_IN);
-  const shownAt = await followPrompt(began);
+  const shownAt = await followPrompt(microphone.startedAt);
   return { recording: await microphone.stop(), shownAt };
 }
 
