@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from arqam.corpus import campaigns
+from arqam.corpus import campaigns, speakers
 from arqam.corpus.models import Speaker
 from arqam.jobs.models import LooseFile
 from arqam.privacy import withdrawal
@@ -65,6 +65,16 @@ def test_a_cookie_alone_does_nothing_and_neither_does_an_id_alone(phone, vowels,
         assert phone.post(f"{ROOT}{path}?speaker={named}").status_code == 409
     assert Speaker.objects.count() == 2
     assert phone.get(ROOT + "mine/").context["speaker"] == own
+
+
+def test_a_confirmation_from_before_a_merge_deletes_nothing(vowels):
+    kept = Visitor(vowels)
+    merged = Visitor(vowels)
+    confirmation = merged.get("mine/withdraw/")
+    speakers.merge(kept.speaker, merged.speaker)
+
+    assert merged.client.post(action(confirmation)).status_code == 409
+    assert merged.get("mine/withdraw/").context["speaker"] == kept.speaker
 
 
 def test_every_page_says_whose_it_is_and_names_them_in_every_link(vowels):

@@ -65,7 +65,8 @@ def for_named_speaker(view: View) -> View:
     @wraps(view)
     def wrapped(request: HttpRequest, device: Device, **kwargs: Any) -> HttpResponseBase:
         if named := named_speaker(request):
-            login = device.find(named)
+            # A form from before a merge would act on more recordings than its page showed.
+            login = device.find(named, follow_merge=request.method != "POST")
             return view(request, Visitor(device, login), **kwargs) if login else turn_over(request, device)
         if device.current is None:
             return redirect("welcome", device.campaign.slug)

@@ -4,7 +4,6 @@ Speakers have no account. The secrets of their private links live in cookies, wh
 whom an action is for is named by its address (see `addresses`).
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -53,11 +52,14 @@ class Device:
     def logins(self) -> list[Login]:
         return [self.current, *self.waiting] if self.current else self.waiting
 
-    def find(self, public_id: str) -> Login | None:
-        with suppress(ValueError):
-            wanted = UUID(public_id)
-            return next((login for login in self.logins if login.speaker.public_id == wanted), None)
-        return None
+    def find(self, public_id: str, *, follow_merge: bool = False) -> Login | None:
+        try:
+            named = Speaker.objects.filter(public_id=UUID(public_id)).first()
+        except ValueError:
+            return None
+        if named and follow_merge:
+            named = named.merged_into or named
+        return next((login for login in self.logins if login.speaker == named), None)
 
     def has_turn(self, speaker: Speaker) -> bool:
         return self.current is not None and self.current.speaker == speaker
