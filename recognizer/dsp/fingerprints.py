@@ -8,6 +8,7 @@ and of the starters can be made again, but not those of withdrawn recordings.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.audio import Audio, Floats, Ints, Mask
 from recognizer.dsp.landmarks import FRAMES_PER_SECOND, Prominence, Sharpness, Spectrogram, rotated
@@ -43,8 +44,8 @@ _ROUNDING_SHIFTS = np.arange(-1, 2)
 
 # Similarities are cosines. One landmark proves a copy if it is very alike, and so do two that keep their distance.
 # Two real takes by one training speaker reached 0.48 alone, and 0.35 in a pair.
-_ALIKE_ALONE = 0.55
-_ALIKE_IN_A_PAIR = 0.42
+_ALIKE_ALONE = 0.58
+_ALIKE_IN_A_PAIR = 0.47
 _ALIKE_ONCE_PROVED = 0.35
 _ALIKE_BY_SHORT_SKETCH = 0.53
 _SAME_WORD_FRAMES = 40
@@ -168,13 +169,13 @@ class Query:
         sketch = np.frombuffer(short_sketch, np.uint8)
         return max(float(self._similarities_near(peak, sketch).max()) for peak in self._peaks_by_probe[probe])
 
-    def _similarities_near(self, peak: int, sketch: Ints) -> Floats:
+    def _similarities_near(self, peak: int, sketch: NDArray[np.uint8]) -> Floats:
         if peak not in self._sketches_near:
             self._sketches_near[peak] = self._unrounded_sketches(peak + _PEAK_SHIFTS).copy()
         return _similarities(self._sketches_near[peak], sketch)
 
 
-def _similarities(unrounded: Floats, sketch: Ints) -> Floats:
+def _similarities(unrounded: Floats, sketch: NDArray[np.uint8]) -> Floats:
     """The cosine between each row's detail and the one that a sketch, or its start, was made from."""
     signs = np.unpackbits(sketch).astype(np.float32) * 2 - 1
     values = unrounded[:, : len(signs)]
