@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -14,6 +15,7 @@ from arqam.privacy import sweeping
 from arqam.privacy.withdrawal import withdraw
 from tests import sounds
 from tests.intake.conftest import zipped
+from tests.running import Instance
 
 
 def recordings(path, **voices):
@@ -140,3 +142,33 @@ def test_the_import_pages_act_once_and_say_what_happened(admin, vowels, tmp_path
         assert admin.post(address, {"discard": ""}).url == "/admin/imports/?campaign=vowels"
     assert "cancelled or has expired" in admin.post(address, {"confirm": ""}, follow=True).text
     assert staged_audio(settings) == [sounds.wav(["aa"], voice=1)]
+
+
+WITHDRAW_PART_WAY = """
+import time
+from arqam.privacy.withdrawal import withdraw
+deadline = time.monotonic() + 100
+while Take.objects.count() < 40 and time.monotonic() < deadline:
+    time.sleep(0.05)
+withdraw(Speaker.objects.get(name="layla"))
+"""
+
+
+@pytest.mark.full
+def test_a_withdrawal_from_another_process_while_both_cores_import(tmp_path):
+    members = {f"3_{'layla' if n % 10 else 'omar'}_{n}.wav": sounds.wav(["aa"], voice=n) for n in range(200)}
+    path = zipped(tmp_path / "large.zip", members)
+    instance = Instance(tmp_path)
+    instance.output("shell", "-c", "pass")
+    with ThreadPoolExecutor() as pool:
+        withdrawing = pool.submit(instance.output, "shell", "-c", WITHDRAW_PART_WAY)
+        result = instance.run("import_corpus", path, "--pattern", "{label}_{speaker}_{n}.wav", "--json")
+        withdrawing.result()
+    # No worker is running, to delete the files that the withdrawal had no time for.
+    instance.output("shell", "-c", "from arqam.privacy.withdrawal import finish_interrupted; finish_interrupted()")
+
+    report = json.loads(result.stdout)
+    assert "Traceback" not in result.stderr
+    assert (report["imported"], report["problems"]) == (20, [])
+    assert "have withdrawn: 180" in report["notices"][0]
+    assert len(list(tmp_path.glob("data/files/takes/*/*.original"))) == 20
