@@ -5,7 +5,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from arqam.corpus import campaigns, files, review_queue
 from arqam.corpus.live import cutting_model, load_model
@@ -103,7 +103,7 @@ def _retire_redone(redo: Take, labels: set[str]) -> None:
     """Only words that the redo really holds are replaced, and never one that a reviewer has decided."""
     assert redo.redo_of is not None
     for earlier in [redo.redo_of, *redo.redo_of.redos.filter(created_at__lt=redo.created_at)]:
-        undecided = earlier.clips.filter(status=ClipStatus.PENDING) | earlier.clips.filter(approver=Approver.MACHINE)
+        undecided = Clip.objects.filter(Q(status=ClipStatus.PENDING) | Q(approver=Approver.MACHINE), take=earlier)
         if undecided.filter(label__in=labels).update(status=ClipStatus.REPLACED, approver=""):
             Take.objects.filter(pk=earlier.pk).update(revision=F("revision") + 1)
             review_queue.refresh(earlier.id)

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from arqam.corpus.models import Campaign, Take
+from arqam.corpus.models import Campaign, Import, Take
 from arqam.jobs.models import Job, LooseFile
 
 
@@ -27,6 +27,8 @@ class Withdrawal(Job):
     @property
     def files_deleted(self) -> bool:
         """False while storage still holds some of the voice. Nothing can read it by then."""
+        if self.unfinished and Import.objects.filter(needs_sifting=True).exists():
+            return False
         waiting = set(LooseFile.objects.values_list("key", flat=True))
         return waiting.isdisjoint(self.files)
 

@@ -38,6 +38,8 @@ def sweep_storage() -> None:
 def sweep_scratch() -> None:
     """Remove the work in progress that this machine's stopped processes have left."""
     scratch.sweep(settings.SCRATCH_DIR)
+    # The first release kept a public corpus here after importing it.
+    scratch.sweep(settings.DATA_DIR / "downloads", "arabic-speech-commands.zip")
     scratch.sweep(Path(settings.MEDIA_ROOT), f"{scratch.PREFIX}*")
 
 

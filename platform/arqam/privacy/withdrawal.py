@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from arqam.corpus import campaigns, files
-from arqam.corpus.intake import uploads
+from arqam.corpus.intake import staging
 from arqam.corpus.models import Campaign, Speaker, Split, Take, Tombstone
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.indexing import ensure_indexed
@@ -56,6 +56,7 @@ def finish(withdrawal_id: int) -> None:
         # Once more, in case a worker wrote one of them while they were being deleted.
         loose_files.expect(job.files)
         _clean_up()
+        staging.sift_staged()
         if not job.files_deleted:
             raise Unavailable("Another process is still at work on the files.")
         scrubbing.scrub(erased_by)
@@ -97,6 +98,8 @@ def _erase(speaker: Speaker) -> Withdrawal:
     """Delete a speaker's rows, and store the job that does the rest."""
     try:
         ensure_indexed(Take.objects.filter(speaker_id=speaker.pk))
+        # Just after an upgrade, another speaker's copy may have no fingerprint yet.
+        ensure_indexed(Take.objects.all(), seconds=_PROMPT_SECONDS)
     except Exception as error:
         # Hiding the voice comes first. Takes with no fingerprint yet are still known again by their exact samples.
         if not is_passing_fault(error):
@@ -123,8 +126,7 @@ def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
     aliases: list[UUID] = list(speaker.aliases.values_list("public_id", flat=True))
     for public_id in aliases:
         copies.bury(campaign, public_id, [])
-    if speaker.source_id or aliases:
-        uploads.forget_speaker(speaker)
+    staging.forget_speaker(speaker)
     takes.delete()
     Speaker.objects.filter(pk=speaker.pk).delete()
 

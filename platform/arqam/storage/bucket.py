@@ -55,7 +55,7 @@ class BucketStorage(S3Storage):
     def _open(self, name: str, mode: str = "rb") -> File:
         """Fetch a file in one request. django-storages would make three, and try the last five times."""
         client = self.connection.meta.client
-        copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=settings.SCRATCH_DIR)  # noqa: SIM115
+        copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(settings.SCRATCH_DIR))  # noqa: SIM115
         with self._passage():
             try:
                 body = client.get_object(Bucket=self.bucket_name, Key=name)["Body"]

@@ -22,8 +22,6 @@ from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.importing import carry_out, make_plan
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.intake.speakers import Roster
-from arqam.corpus.intake.staging import forget_speaker as forget_speaker
-from arqam.corpus.intake.staging import sift_staged as sift_staged
 from arqam.corpus.models import Campaign, Import, Tombstone
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
@@ -117,7 +115,7 @@ def discard_abandoned() -> None:
     abandoned = old.exclude(status__in=(*UNFINISHED, JobStatus.DONE))
     for job in abandoned.defer("plan"):
         _delete(job, abandoned)
-    sift_staged()
+    staging.sift_staged()
 
 
 @transaction.atomic
