@@ -177,7 +177,7 @@ class Query:
 
 def _similarities(unrounded: Floats, sketch: NDArray[np.uint8]) -> Floats:
     """The cosine between each row's detail and the one that a sketch, or its start, was made from."""
-    signs = np.unpackbits(sketch).astype(np.float32) * 2 - 1
+    signs = np.unpackbits(np.asarray(sketch, np.uint8)).astype(np.float32) * 2 - 1
     values = unrounded[:, : len(signs)]
     return values @ signs / np.abs(values).sum(axis=1).clip(min=1)
 

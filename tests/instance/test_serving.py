@@ -3,12 +3,13 @@ import socket
 import sqlite3
 import stat
 
+from tests import simulated_gpu
 from tests.instance import loop
 from tests.running import Browserless, Instance, eventually
 
 
 def test_the_whole_loop_from_no_model_and_a_clean_stop(tmp_path):
-    with Instance(tmp_path, **loop.STEPS) as instance:
+    with Instance(tmp_path, **loop.STEPS, **simulated_gpu.ENVIRONMENT) as instance:
         loop.drive(instance)
         assert instance.stop() == []
     assert "Traceback" not in instance.log and instance.server.returncode == 0

@@ -11,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from arqam.corpus import marks
-from arqam.corpus.intake import uploads
+from arqam.corpus.intake import staging, uploads
 from arqam.corpus.models import Import, Source, Speaker, Take, Tombstone
 from arqam.operations import rows
 from arqam.privacy.withdrawal import withdraw

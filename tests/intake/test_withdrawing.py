@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from arqam.corpus import processing
-from arqam.corpus.intake import cutting, importing, uploads
+from arqam.corpus.intake import cutting, importing, staging, uploads
 from arqam.corpus.intake.folders import open_zip
 from arqam.corpus.models import Import, Speaker, Take
 from arqam.privacy import sweeping
