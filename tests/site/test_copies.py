@@ -3,13 +3,16 @@
 import io
 import json
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import call_command
+from django.db import connection
 
-from arqam.corpus import files, processing
+from arqam.corpus import files, marks, processing
 from arqam.corpus.models import (
     Campaign,
     FingerprintKey,
@@ -131,20 +134,24 @@ def test_a_withdrawal_leaves_only_short_keyed_marks(crowd, settings):
     leaving = crowd[0].speaker
     landmarks = copies.identify(files.original_audio(leaving.takes.get().pk)).fingerprint.short_landmarks()
     withdraw(leaving)
-    marks = Tombstone.objects.get().marks
+    kept = Tombstone.objects.get().marks
 
     assert (StoredFingerprint.objects.count(), FingerprintKey.objects.values("fingerprint").distinct().count()) == (
         2,
         2,
     )
-    assert len(marks) == 1 + len(landmarks) and settings.WITHDRAWALS_FILE.stat().st_size < 1000
+    assert len(kept) == 1 + len(landmarks) and settings.WITHDRAWALS_FILE.stat().st_size < 1000
     settings.MEDIA_ROOT = settings.MEDIA_ROOT / "with another key"
-    assert not {sound_marks.of_landmark(*one) for one in landmarks} & set(marks)
+    assert not {sound_marks.of_landmark(*one) for one in landmarks} & set(kept)
 
 
-def test_a_tombstone_with_only_exact_marks_still_works(vowels):
+def test_a_tombstone_from_before_the_upgrade_still_works(vowels):
     leaving = Speaker(campaign=vowels)
-    copies.bury(vowels, leaving.public_id, [sound_marks.of_digest(sounds.note().fingerprint())])
+    exact = marks.mark("recording", sounds.note().fingerprint()).hex()[:16]
+    Tombstone.objects.bulk_create([Tombstone(campaign=vowels, speaker_id=leaving.public_id, marks=[exact])])
+    migration = import_module("arqam.corpus.migrations.0011_tombstone_keys")
+    migration.index_tombstones(apps, connection.schema_editor())
+
     assert [copies.was_withdrawn(vowels, copies.identify(sounds.note(voice=voice))) for voice in (0, 1)] == [
         True,
         False,
