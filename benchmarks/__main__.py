@@ -5,7 +5,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from recognizer.training.corpora import Corpora
+from recognizer.training.starters.corpora import Corpora
 
 PARTS = (
     "accuracy",

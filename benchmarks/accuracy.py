@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.subjects import BEFORE_WILD, in_noise, loaded, print_table, share_right, taggers
 from recognizer.classifier import Classifier
-from recognizer.metrics import calibration_error
+from recognizer.evaluation.metrics import calibration_error
+from recognizer.progress import Monitor
 from recognizer.systems.lstm_2018 import Lstm2018
-from recognizer.training.corpora import UNHEARD_NOISES
-from recognizer.training.progress import Monitor
-from recognizer.training.teaching import teach
+from recognizer.training.starters.corpora import UNHEARD_NOISES
+from recognizer.training.system_fitting import fit_system
 
 WILD = "`arabic-digits-wild`"
 
@@ -40,7 +40,7 @@ def run(corpora):
         for title in ("Clean", "Unheard noise, 10 dB", "Unheard noise, 0 dB", WILD):
             cells[f"Calibration error: {title}"] = f"{errors[title]:.3f}" if title in errors else ""
         columns[name] = cells
-    bundle = teach(Lstm2018(), tuple("0123456789"), corpora.digits("train"), (), seed=0, monitor=Monitor())
+    bundle = fit_system(Lstm2018(), tuple("0123456789"), corpora.digits("train"), (), seed=0, monitor=Monitor())
     peer = Classifier(bundle, Lstm2018())
 
     def best_digit(audio):

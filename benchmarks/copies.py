@@ -9,16 +9,16 @@ import numpy as np
 from scipy import signal
 
 from benchmarks.subjects import print_table
-from recognizer.activity import word_extent
 from recognizer.audio import Audio, Span
-from recognizer.bundle import DIGITS, load_starter
-from recognizer.decoding import decode
-from recognizer.denoising import denoise
+from recognizer.audio.decoding import decode
+from recognizer.dsp.activity import word_extent
+from recognizer.dsp.denoising import denoise
 from recognizer.dsp.fingerprints import Query
 from recognizer.dsp.known_recordings import known_to_starters
-from recognizer.notes import process_note
-from recognizer.tagger import Tagger
-from recognizer.training.corpora import read
+from recognizer.models.bundle import DIGITS, load_starter
+from recognizer.models.tagger import Tagger
+from recognizer.segmentation.notes import process_note
+from recognizer.training.starters.corpora import read
 from tests.sounds import reencoded
 
 CORPORA = ("arabic-digits", "arabic-other-words", "arabic-digits-wild", "english-digits")

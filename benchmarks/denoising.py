@@ -1,12 +1,12 @@
 """Does the model do better on denoised sound? Measured on validation speakers, since it decides a setting."""
 
 from benchmarks.subjects import in_noise, loaded, print_table, share_right
-from recognizer.activity import word_extent
-from recognizer.bundle import load_starter
-from recognizer.denoising import denoise
-from recognizer.front_ends import TAGGER_NAMES
-from recognizer.tagger import Tagger
-from recognizer.training.corpora import UNHEARD_NOISES
+from recognizer.dsp.activity import word_extent
+from recognizer.dsp.denoising import denoise
+from recognizer.models.bundle import load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.tagger import Tagger
+from recognizer.training.starters.corpora import UNHEARD_NOISES
 
 
 def run(corpora):

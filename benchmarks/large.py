@@ -13,10 +13,12 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from arqam.accounts.models import User
-from arqam.corpus import dialects, files
+from arqam.corpus import dialects
 from arqam.corpus.models import Clip, Review, Speaker, Take, Vote
-from arqam.training import results, snapshots
+from arqam.corpus.takes import files
+from arqam.training.evaluation import results
 from arqam.training.models import Outcome
+from arqam.training.runs import snapshots
 
 
 def add_clips(takes=10_000):

@@ -7,9 +7,9 @@ import numpy as np
 from benchmarks.scratch import scratch_instance
 from recognizer.catalogue import settings_class
 from recognizer.classifier import Classifier
+from recognizer.progress import Monitor
 from recognizer.systems.mlp_dwt import MlpDwt
-from recognizer.training.progress import Monitor
-from recognizer.training.teaching import teach
+from recognizer.training.system_fitting import fit_system
 
 
 class WithoutPhase(MlpDwt):
@@ -34,7 +34,7 @@ def print_ranking(runs):
 def phase(corpora):
     train, validation = corpora.digits("train"), corpora.digits("validation")
     for system in (MlpDwt(), WithoutPhase()):
-        bundle = teach(system, tuple("0123456789"), train, validation, seed=0, monitor=Monitor())
+        bundle = fit_system(system, tuple("0123456789"), train, validation, seed=0, monitor=Monitor())
         model = Classifier(bundle, system)
         shares = [np.mean([model.predict(x.load()).label == x.label for x in part]) for part in (train, validation)]
         print("{}: {:.1%} on training speakers, {:.1%} on validation".format(type(system).__name__, *shares))

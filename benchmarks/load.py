@@ -12,8 +12,8 @@ import soxr
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.scratch import scratch_instance, shell
-from recognizer.clips import to_wav
-from recognizer.training.corpora import read
+from recognizer.audio.wav import to_wav
+from recognizer.training.starters.corpora import read
 from tests import sounds
 from tests.instance.conftest import postgres_server, redis_server
 from tests.running import eventually

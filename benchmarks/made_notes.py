@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from recognizer.activity import loudness
 from recognizer.audio import RATE, Audio
-from recognizer.bundle import DIGITS
-from recognizer.features import HOP, power_spectrum
+from recognizer.dsp.activity import loudness
+from recognizer.dsp.spectrum import HOP, power_spectrum
+from recognizer.models.bundle import DIGITS
+from recognizer.training.augmentation.non_words import faded
+from recognizer.training.augmentation.surroundings import through_opus
 from recognizer.training.examples import pick, trim
-from recognizer.training.non_words import faded
-from recognizer.training.surroundings import through_opus
 
 CONDITIONS = ("calm", "fast", "noisy", "messy")
 

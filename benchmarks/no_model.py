@@ -10,9 +10,9 @@ from benchmarks.made_notes import by_speaker, make_note
 from benchmarks.paced_notes import HABITS, record
 from benchmarks.subjects import print_table
 from recognizer.errors import NoSpeech
-from recognizer.splitting import split
-from recognizer.training.corpora import read
+from recognizer.segmentation.splitting import split
 from recognizer.training.examples import Example, pick
+from recognizer.training.starters.corpora import read
 
 CORPORA = ("arabic-digits", "arabic-other-words", "english-digits")
 SLIPS = ("no slip", "a word left out", "a word repeated")

@@ -10,7 +10,7 @@ import soundfile
 from pydub import AudioSegment, effects, silence
 
 from recognizer.audio import RATE
-from recognizer.runtime import open_session
+from recognizer.models.runtime import open_session
 
 
 def _by_position(spans):

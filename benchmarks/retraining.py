@@ -2,8 +2,8 @@
 
 from benchmarks.scratch import describe, measured, scratch_instance, shell
 from benchmarks.subjects import loaded, print_table, share_right
-from recognizer.bundle import Bundle
-from recognizer.tagger import Tagger
+from recognizer.models.bundle import Bundle
+from recognizer.models.tagger import Tagger
 
 MULTIPLY = """
 from arqam.corpus.models import Clip, ClipFeatures

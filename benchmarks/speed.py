@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.subjects import loaded, print_table
 from recognizer.audio import Audio
-from recognizer.bundle import DIGITS, load_starter
-from recognizer.decoding import decode
-from recognizer.front_ends import TAGGER_NAMES
-from recognizer.notes import process_note
-from recognizer.tagger import Tagger
+from recognizer.audio.decoding import decode
+from recognizer.models.bundle import DIGITS, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.tagger import Tagger
+from recognizer.segmentation.notes import process_note
 
 
 def median_ms(action, inputs):

@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks import no_model, peers
 from benchmarks.made_notes import CONDITIONS
 from benchmarks.subjects import note_scorer, print_table
-from recognizer.bundle import DIGITS, load_starter
-from recognizer.front_ends import TAGGER_NAMES
-from recognizer.splitting import split
-from recognizer.tagger import Tagger
-from recognizer.training.corpora import read
+from recognizer.models.bundle import DIGITS, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.tagger import Tagger
+from recognizer.segmentation.splitting import split
+from recognizer.training.starters.corpora import read
 
 
 def with_arqam(tagger):

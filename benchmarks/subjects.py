@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from recognizer.activity import word_extent
 from recognizer.audio import Audio
-from recognizer.bundle import Bundle, load_starter
-from recognizer.front_ends import TAGGER_NAMES
-from recognizer.tagger import Tagger
+from recognizer.dsp.activity import word_extent
+from recognizer.models.bundle import Bundle, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.tagger import Tagger
 
 BEFORE_WILD = " before wild"
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from recognizer.models.tags import FIRST_WORD
 from recognizer.system import Lesson, Words
 from recognizer.systems.dtw import Dtw
 from recognizer.systems.parts.cepstra import scaling, standardised
-from recognizer.tags import FIRST_WORD
 
 EPOCHS, BATCH, FRAMES = 30, 64, 48
 

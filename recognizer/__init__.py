@@ -7,10 +7,19 @@
 from recognizer.audio import Span
 from recognizer.errors import BadPrompt, ModelUnavailable, RecognizerError, UnusableAudio
 from recognizer.library import Recognizer, load
-from recognizer.splitting import Cut, Split
-from recognizer.tagger import Prediction, Word
+from recognizer.models.model import Prediction, Word
+from recognizer.segmentation.splitting import Cut, Segmentation
 
 __all__ = [
-    "BadPrompt", "Cut", "ModelUnavailable", "Prediction", "Recognizer", "RecognizerError", "Span", "Split",
-    "UnusableAudio", "Word", "load",
+    "BadPrompt",
+    "Cut",
+    "ModelUnavailable",
+    "Prediction",
+    "Recognizer",
+    "RecognizerError",
+    "Segmentation",
+    "Span",
+    "UnusableAudio",
+    "Word",
+    "load",
 ]  # fmt: skip

@@ -5,15 +5,14 @@ import pkgutil
 from dataclasses import dataclass
 
 from recognizer import systems
-from recognizer.bundle import Bundle
 from recognizer.classifier import Classifier
 from recognizer.errors import ModelUnavailable
-from recognizer.front_ends import TAGGER_NAMES
+from recognizer.models.bundle import Bundle
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.model import Model
+from recognizer.models.tagger import Tagger
 from recognizer.settings import Settings, number
 from recognizer.system import System
-from recognizer.tagger import Tagger
-
-Model = Tagger | Classifier
 
 
 def system_names() -> tuple[str, ...]:

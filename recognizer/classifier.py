@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import softmax
 
 from recognizer.audio import Audio, Floats, Span
-from recognizer.bundle import Bundle
-from recognizer.margins import clip_spans
-from recognizer.sound_only import find_sounds
+from recognizer.models.bundle import Bundle
+from recognizer.models.model import Prediction, Word
+from recognizer.segmentation.margins import clip_spans
+from recognizer.segmentation.sound_only import find_sounds
 from recognizer.system import Learned, System
-from recognizer.tagger import Prediction, Word
 
 _ONE_WORD_SECONDS = 2.0
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recognizer.audio import Audio
-from recognizer.bundle import Bundle, load_starter
+from recognizer.audio.decoding import MAX_SECONDS, decode, from_samples
 from recognizer.catalogue import open_model
-from recognizer.decoding import MAX_SECONDS, decode, from_samples
 from recognizer.errors import ModelUnavailable, UnusableAudio
-from recognizer.front_ends import TAGGER_NAMES
-from recognizer.splitting import Split, parse_prompt, split
-from recognizer.tagger import Prediction
+from recognizer.models.bundle import Bundle, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.model import Prediction
+from recognizer.segmentation.splitting import Segmentation, parse_prompt, split
 
 Sound = str | os.PathLike[str] | bytes | ArrayLike
 
@@ -35,7 +35,9 @@ class Recognizer:
         """Every word of the vocabulary in the sound. Raises `UnusableAudio`."""
         return self._model.predict(self._read(sound, rate))
 
-    def split(self, sound: Sound, prompt: str | Sequence[str] | None = None, *, rate: int | None = None) -> Split:
+    def split(
+        self, sound: Sound, prompt: str | Sequence[str] | None = None, *, rate: int | None = None
+    ) -> Segmentation:
         """Cut a note into the words of `prompt`, by default the vocabulary. Raises `UnusableAudio` or `BadPrompt`."""
         words = self.labels if prompt is None else parse_prompt(prompt) if isinstance(prompt, str) else prompt
         return split(self._read(sound, rate), [str(word) for word in words], self._model)

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from recognizer.audio import Audio, Floats
-from recognizer.bundle import load_starter
-from recognizer.features import cepstrum, power_spectrum
+from recognizer.dsp.spectrum import cepstrum, power_spectrum
+from recognizer.models.bundle import load_starter
 
 
 @cache

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from recognizer.audio import Audio, Floats, Ints
+from recognizer.progress import Monitor
 from recognizer.settings import Settings
-from recognizer.training.progress import Monitor
 
 Scorer = Callable[[Floats], Floats]
 

@@ -5,9 +5,9 @@ from threadpoolctl import threadpool_limits
 
 from arqam.accounts.models import Role, User
 from arqam.corpus.models import Campaign
-from recognizer.bundle import load_starter
-from recognizer.tagger import Tagger
-from recognizer.training.corpora import Corpora
+from recognizer.models.bundle import load_starter
+from recognizer.models.tagger import Tagger
+from recognizer.training.starters.corpora import Corpora
 from tests import needs, sounds
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

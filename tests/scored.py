@@ -4,8 +4,8 @@ import uuid
 
 import numpy as np
 
-from arqam.corpus import files
 from arqam.corpus.models import Clip, Speaker, Take
+from arqam.corpus.takes import files
 from arqam.training.models import Outcome
 from tests import sounds
 

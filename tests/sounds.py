@@ -8,7 +8,7 @@ import soxr
 from scipy import signal
 
 from recognizer.audio import RATE, Audio
-from recognizer.clips import to_wav
+from recognizer.audio.wav import to_wav
 
 FORMANTS = {"aa": (750, 1200), "ee": (280, 2300), "oo": (310, 700)}
 WORDS = list(FORMANTS)

@@ -32,9 +32,8 @@ def main() -> None:
 
 def _set_up() -> None:
     """Processes that start together, on one machine or several, must not each create the tables."""
-    from arqam.corpus import marks
     from arqam.operations import running
-    from arqam.privacy import recovery
+    from arqam.privacy import digests, recovery
 
     if sys.argv[1] != "restore":
         running.announce()
@@ -45,7 +44,7 @@ def _set_up() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
-        marks.ensure_key()
+        digests.ensure_key()
     # Closing the connection gives up the advisory lock.
     connection.close()
     if sys.argv[1] != "restore":

@@ -80,24 +80,25 @@ INSTALLED_APPS = [
     "arqam.releases",
     "arqam.training",
     "arqam.privacy",
+    "arqam.prediction",
     "arqam.administration",
     "arqam.operations",
 ]
 MIDDLEWARE = [
-    "arqam.middleware.observe",
+    "arqam.server.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "arqam.middleware.arabic_first",
+    "arqam.server.middleware.arabic_first",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "arqam.middleware.refuse_oversized",
+    "arqam.server.middleware.refuse_oversized",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "arqam.middleware.ExplainRefusals",
+    "arqam.server.middleware.ExplainRefusals",
 ]
 ROOT_URLCONF = "arqam.urls"
 TEMPLATES = [
@@ -106,7 +107,7 @@ TEMPLATES = [
         "DIRS": [ASSET_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "arqam.corpus.templatetags.display"],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "arqam.web.template_tags"],
             "context_processors": [
                 "django.template.context_processors.i18n",
                 "django.template.context_processors.request",
@@ -196,7 +197,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "arqam.logs.Formatter"}},
+    "formatters": {"json": {"()": "arqam.server.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

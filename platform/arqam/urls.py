@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.i18n import set_language
 
-from arqam.jobs.health import healthz
+from arqam.server.health import healthz
 
 urlpatterns = [
     path("", include("arqam.collect.urls")),
@@ -14,4 +14,4 @@ urlpatterns = [
     path("language/", set_language, name="set_language"),
     path("healthz", healthz),
 ]
-handler500 = "arqam.middleware.server_error"
+handler500 = "arqam.server.middleware.server_error"

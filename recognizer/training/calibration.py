@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recognizer.bundle import Calibration
-from recognizer.metrics import calibration_error
-from recognizer.tagger import Tagging, read_words
+from recognizer.evaluation.metrics import calibration_error
+from recognizer.models.bundle import Calibration
+from recognizer.models.tagger import Tagging, read_words
 
 _TEMPERATURES = np.geomspace(0.4, 2.5, 21)
 

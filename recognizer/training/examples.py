@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from recognizer.activity import word_extent
 from recognizer.audio import RATE, Audio, Floats, Span
+from recognizer.dsp.activity import word_extent
 
 Loader = Callable[[], Audio]
 Item = TypeVar("Item")

@@ -11,7 +11,7 @@ import numpy as np
 
 from recognizer.audio import Floats
 from recognizer.errors import RecognizerError
-from recognizer.runtime import open_session
+from recognizer.models.runtime import open_session
 
 # In frames, for a network that takes any length: shorter and longer than its widest window, even and odd.
 _TRIED_LENGTHS = (4, 37, 110)

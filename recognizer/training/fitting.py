@@ -11,17 +11,17 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from recognizer.audio import Floats
-from recognizer.bundle import Bundle
-from recognizer.features import mel_filters
-from recognizer.front_ends import MEL_SCALES, FrontEnd, Levelling, build_front_end
-from recognizer.tagger import Tagger
-from recognizer.tags import FIRST_WORD, POSITIONS
+from recognizer.dsp.spectrum import mel_filters
+from recognizer.models.bundle import Bundle
+from recognizer.models.front_ends import MEL_SCALES, FrontEnd, Levelling, build_front_end
+from recognizer.models.tagger import Tagger
+from recognizer.models.tags import FIRST_WORD, POSITIONS
+from recognizer.progress import Check, Monitor
+from recognizer.training.augmentation.strings import BATCH_SHAPES, StringMaker
+from recognizer.training.augmentation.surroundings import Noises
 from recognizer.training.examples import Example, Voices
 from recognizer.training.export import export_onnx
 from recognizer.training.network import build_network, tagging_loss
-from recognizer.training.progress import Check, Monitor
-from recognizer.training.strings import BATCH_SHAPES, StringMaker
-from recognizer.training.surroundings import Noises
 
 Batch = tuple[Floats, Floats]
 

@@ -7,7 +7,7 @@ import numpy as np
 from keras import layers, ops
 from scipy import fft
 
-from recognizer.tags import POSITIONS, tag_count
+from recognizer.models.tags import POSITIONS, tag_count
 
 _MFCCS, _WHISPER_WIDTH = 40, 768
 

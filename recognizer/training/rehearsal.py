@@ -11,9 +11,9 @@ from importlib import resources
 
 import numpy as np
 
-from recognizer.decoding import decode
+from recognizer.audio.decoding import decode
+from recognizer.training.augmentation.surroundings import to_opus
 from recognizer.training.examples import Example
-from recognizer.training.surroundings import to_opus
 
 SPEAKER = "rehearsal"
 FILE_NAME = "rehearsal.zip"

@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from dataclasses import replace
 
-from recognizer.bundle import Bundle, Calibration
+from recognizer.models.bundle import Bundle, Calibration
+from recognizer.progress import Monitor
 from recognizer.training import rehearsal
 from recognizer.training.fitting import Fitting, Material, Recipe
-from recognizer.training.progress import Monitor
 
 _KNOWN_WORDS = {
     "lstm": Recipe(steps=400, learning_rate=6e-4, reuse=2, keep=0.5),

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from recognizer.audio import RATE, Audio
-from recognizer.clips import to_wav
+from recognizer.audio.wav import to_wav
 from tests import needs
 from tests.running import PASSWORD, Instance
 

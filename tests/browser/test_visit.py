@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from recognizer.audio import RATE, Audio, Span
-from recognizer.training.corpora import read
+from recognizer.training.starters.corpora import read
 from tests import sounds
 from tests.browser.conftest import DESKTOP, calm_note, consent
 from tests.running import Browserless, eventually

@@ -118,6 +118,6 @@ def test_a_backup_from_sqlite_opens_on_postgresql(postgres, tmp_path):
 def test_the_site_and_intake_tests_pass_on_postgresql_and_redis(postgres):
     with redis_server() as broker:
         environment = os.environ | {"TEST_DATABASE_URL": postgres.url("postgres"), "TEST_REDIS_URL": broker}
-        command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/site", "tests/intake"]
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/arqam"]
         result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

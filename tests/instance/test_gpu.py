@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from recognizer.clips import to_wav
+from recognizer.audio.wav import to_wav
 from tests import simulated_gpu
 from tests.running import Instance
 

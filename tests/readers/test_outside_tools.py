@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from recognizer.training.corpora import read
+from recognizer.training.starters.corpora import read
 from tests import needs
 from tests.readers.read import digest
 from tests.running import Instance

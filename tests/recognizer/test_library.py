@@ -7,7 +7,7 @@ import pytest
 import soxr
 
 import recognizer
-from recognizer.training.corpora import read
+from recognizer.training.starters.corpora import read
 
 
 def test_every_form_of_one_sound_gives_one_answer(corpora):

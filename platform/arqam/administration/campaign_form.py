@@ -8,16 +8,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from arqam.administration import stale_forms
-from arqam.corpus import campaigns, dialects, review_queue
+from arqam.corpus import campaigns, dialects
 from arqam.corpus.intake.values import plain
 from arqam.corpus.live import ModelRef, load_model
 from arqam.corpus.models import Campaign
+from arqam.corpus.review import queue
 from arqam.corpus.review.policy import apply_policy
 from arqam.corpus.spelling import fold, tidy, western_digits
-from arqam.training import promotion
+from arqam.training.versions import promotion
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import ModelUnavailable
-from recognizer.front_ends import TAGGER_NAMES
+from recognizer.models.front_ends import TAGGER_NAMES
 
 _MOST_WORDS = 100
 _LONGEST_NAME = 100
@@ -209,7 +210,7 @@ class CampaignForm(forms.ModelForm):
         if given["model"] != campaign.model_name:
             campaign.refresh_from_db()
             promotion.choose_model(campaign, given["model"], keeping_pin=True)
-        review_queue.reorder(campaign)
+        queue.reorder(campaign)
         apply_policy(campaign)
         return campaign
 

@@ -12,7 +12,7 @@ from arqam.corpus.intake import uploads
 from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.models import Import
-from arqam.corpus.selection import campaign_url, selected_campaign
+from arqam.web.selection import campaign_url, selected_campaign
 
 _PREVIEWED = 20
 

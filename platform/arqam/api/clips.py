@@ -9,9 +9,10 @@ from rest_framework.response import Response
 from arqam.accounts.keys import reviewer_for
 from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, Paging, documented, find, page_of
-from arqam.corpus import playback, reviewing
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Split
+from arqam.corpus.review import decisions
+from arqam.web import playback
 from recognizer.audio import Span
 
 _LOOKUPS = {"status": "status", "label": "label", "dialect": "take__speaker__dialect", "split": "take__speaker__split"}
@@ -101,10 +102,10 @@ class ClipReview(Endpoint):
         if given.keys() & {"start", "end", "revision"}:
             span = Span(given.get("start", clip.start), given.get("end", clip.end))
             revision = given.get("revision", clip.take.revision)
-            reviewing.save_review(clip.take_id, reviewer, revision, [reviewing.Decision(clip.pk, label, span, reason)])
+            decisions.save_review(clip.take_id, reviewer, revision, [decisions.Decision(clip.pk, label, span, reason)])
         else:
-            stamps = {clip.pk: reviewing.stamp(clip)}
-            results = reviewing.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
-            if results[clip.pk] != reviewing.Result.DONE:
+            stamps = {clip.pk: decisions.stamp(clip)}
+            results = decisions.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
+            if results[clip.pk] != decisions.Result.DONE:
                 raise Refused("Someone else changed this clip first, so your decision was not saved.", "conflict")
         return Response(describe_clip(find(_CLIPS, clip_id, "clip")))

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, InCampaign, documented
 from arqam.api.errors import ErrorSerializer
-from arqam.training import answers
-from arqam.training.promotion import find_model
-from recognizer.decoding import decode
+from arqam.prediction import answers
+from arqam.training.versions.promotion import find_model
+from recognizer.audio.decoding import decode
 from recognizer.errors import TooLong, UnusableAudio
 
 MOST_IN_A_BATCH = 50

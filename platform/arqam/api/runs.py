@@ -9,8 +9,8 @@ from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, InCampaign, Paging, documented, find, page_of
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
-from arqam.training import runs
 from arqam.training.models import MOST_SEED, TrainingRun
+from arqam.training.runs import scheduling
 from recognizer.catalogue import MODEL_NAMES
 
 _RUNS = TrainingRun.objects.select_related("campaign", "version")
@@ -71,7 +71,7 @@ class Runs(Endpoint):
         """Start a run, or get the one that is already training that model. The promotion rule applies to it."""
         campaign, given = self.in_campaign(NewRunSerializer)
         name = given.pop("model", campaign.model_name)
-        return Response(_describe(runs.request_run(campaign, name, **given)), status=202)
+        return Response(_describe(scheduling.request_run(campaign, name, **given)), status=202)
 
 
 class OneRun(Endpoint):

@@ -20,8 +20,8 @@ from arqam.corpus import campaigns, speakers
 from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model
 from arqam.corpus.models import AgeBand, Campaign, Consent, Gender, Speaker, Tombstone
-from arqam.corpus.templatetags.display import full_address
 from arqam.privacy import withdrawal
+from arqam.web.template_tags import full_address
 
 _SHORTEST_SECRET = 16
 _REMAINING_TAKES = OpenApiParameter(

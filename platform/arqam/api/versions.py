@@ -11,9 +11,10 @@ from rest_framework.response import Response
 from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, InCampaign, Paging, documented, page_of
 from arqam.corpus.models import AgeBand, Gender, Split
-from arqam.training import promotion, results, sharing
+from arqam.training.evaluation import results
 from arqam.training.models import ModelVersion
-from recognizer.metrics import calibration_error, label_scores
+from arqam.training.versions import promotion, sharing
+from recognizer.evaluation.metrics import calibration_error, label_scores
 
 
 class ScoreSerializer(serializers.Serializer):

@@ -9,10 +9,11 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, render
 
 from arqam.collect.addresses import Visitor, speaker_required
-from arqam.corpus import files, playback
 from arqam.corpus.models import Clip, Take
+from arqam.corpus.takes import files
 from arqam.jobs.models import JobStatus
-from recognizer.decoding import file_suffix
+from arqam.web import playback
+from recognizer.audio.decoding import file_suffix
 
 
 @speaker_required

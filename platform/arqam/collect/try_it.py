@@ -10,7 +10,7 @@ from arqam.collect.uploads import upload_context
 from arqam.corpus.errors import explain
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
-from arqam.training import answers
+from arqam.prediction import answers
 from recognizer.errors import ModelUnavailable, UnusableAudio
 
 

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from recognizer.decoding import SUFFIXES
+from recognizer.audio.decoding import SUFFIXES
 
 
 def upload_context() -> dict[str, object]:

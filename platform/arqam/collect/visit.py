@@ -16,9 +16,10 @@ from arqam.collect.addresses import Visitor, address, speaker_required, turn_ove
 from arqam.collect.forms import TakeForm
 from arqam.collect.tiles import Finding, tiles_for
 from arqam.collect.uploads import upload_context
-from arqam.corpus import campaigns, dialects, submission
+from arqam.corpus import campaigns, dialects
 from arqam.corpus.errors import Refused, explain
 from arqam.corpus.models import Campaign, Register
+from arqam.corpus.takes import submission
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
 

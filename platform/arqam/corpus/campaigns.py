@@ -9,7 +9,7 @@ from arqam.corpus.models import Campaign, Consent, Speaker
 
 
 @dataclass(frozen=True)
-class Progress:
+class DialectProgress:
     dialect: str
     speakers: int
     target: int
@@ -51,9 +51,10 @@ def counted_speakers(campaign_id: int) -> QuerySet[Speaker]:
     return Speaker.objects.filter(campaign_id=campaign_id).counted()
 
 
-def progress(campaign: Campaign) -> list[Progress]:
+def progress(campaign: Campaign) -> list[DialectProgress]:
     speakers = dict(counted_speakers(campaign.pk).values_list("dialect").annotate(Count("pk")))
     rows = [
-        Progress(code, speakers.get(code, 0), campaign.targets.get(code, 0)) for code in speakers | campaign.targets
+        DialectProgress(code, speakers.get(code, 0), campaign.targets.get(code, 0))
+        for code in speakers | campaign.targets
     ]
     return sorted(rows, key=lambda row: (-row.target, -row.speakers, row.dialect))

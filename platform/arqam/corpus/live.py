@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from django.core.files.storage import default_storage
 
 from arqam.corpus.models import Campaign
-from recognizer.bundle import Bundle, load_starter
-from recognizer.catalogue import Model, open_model
+from recognizer.catalogue import open_model
 from recognizer.errors import ModelUnavailable
-from recognizer.front_ends import TAGGER_NAMES
+from recognizer.models.bundle import Bundle, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.models.model import Model
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
-from arqam.corpus import processing, review_queue
 from arqam.corpus.intake import uploads
 from arqam.corpus.models import Campaign
+from arqam.corpus.review import queue
 from arqam.corpus.review.policy import apply_policy
+from arqam.corpus.takes import processing
 from arqam.jobs.celery import app
 
 
@@ -20,4 +21,4 @@ def tidy_corpus() -> None:
     uploads.discard_abandoned()
     for campaign in Campaign.objects.all():
         apply_policy(campaign)
-        review_queue.reorder(campaign)
+        queue.reorder(campaign)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recognizer.uncertainty import Score
+from recognizer.evaluation.intervals import Score
 
 Chart = dict[str, Any]
 

@@ -10,15 +10,15 @@ from django.utils.translation import gettext as _
 from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign, Clip
-from arqam.corpus.selection import selected_campaign
 from arqam.dashboards import charts, downloads
 from arqam.dashboards.listening import PER_PAGE
 from arqam.dashboards.panels import Column, Kind, Panel
 from arqam.dashboards.version import chosen_split
-from arqam.training import results
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
 from arqam.training.models import ModelVersion, Verdict
-from arqam.training.results import Results
-from recognizer.uncertainty import paired_test
+from arqam.web.selection import selected_campaign
+from recognizer.evaluation.intervals import paired_test
 
 _LEVEL = 0.05
 # With fewer, even a win on every speaker is not significant.

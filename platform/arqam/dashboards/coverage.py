@@ -13,14 +13,15 @@ from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus import campaigns
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Split
-from arqam.corpus.selection import selected_campaign
 from arqam.dashboards import charts, downloads
 from arqam.dashboards.failures import trait_name, trait_titles
 from arqam.dashboards.panels import Cell, Column, Kind, Panel, shade
-from arqam.training import promotion, results
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
 from arqam.training.models import ModelVersion, Verdict
-from arqam.training.results import Results
-from recognizer.uncertainty import FEWEST_SPEAKERS
+from arqam.training.versions import promotion
+from arqam.web.selection import selected_campaign
+from recognizer.evaluation.intervals import FEWEST_SPEAKERS
 
 _TEST_SHARE = 0.15
 _WORDS_LISTED = 3

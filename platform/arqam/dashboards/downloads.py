@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus.spreadsheets import inert
 from arqam.dashboards.panels import Kind, Panel, as_text
-from recognizer.uncertainty import Score
+from recognizer.evaluation.intervals import Score
 
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},

@@ -14,22 +14,23 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
-from arqam.corpus.selection import selected_campaign
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Cell, Column, Kind, Panel
 from arqam.dashboards.reliability import level_name
 from arqam.dashboards.version import address
 from arqam.jobs.models import JobStatus
-from arqam.training import experiments, results
-from arqam.training.evaluation import NOISE_LEVELS_DB
+from arqam.training.evaluation import results
+from arqam.training.evaluation.scoring import NOISE_LEVELS_DB
 from arqam.training.models import HELD_OUT, MOST_SEED, Experiment, ModelVersion
-from arqam.training.presets import PRESETS, Design
+from arqam.training.runs import experiments
+from arqam.training.runs.presets import PRESETS, Design
+from arqam.web.receipts import Done, once
+from arqam.web.selection import selected_campaign
 from recognizer.catalogue import MODEL_NAMES, settings_class
 from recognizer.errors import RecognizerError
+from recognizer.evaluation.intervals import Score
 from recognizer.settings import allowed
-from recognizer.uncertainty import Score
 
 Found = dict[ModelVersion, dict[str, Score]]
 

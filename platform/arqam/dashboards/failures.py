@@ -10,10 +10,10 @@ from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import AgeBand, Campaign, Gender
 from arqam.dashboards import charts
 from arqam.dashboards.panels import Cell, Column, Kind, Panel, as_text, shade
-from arqam.training import results
-from arqam.training.results import Results
-from recognizer.metrics import label_scores
-from recognizer.uncertainty import Score
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
+from recognizer.evaluation.intervals import Score
+from recognizer.evaluation.metrics import label_scores
 
 _CONFUSIONS_LISTED = 4
 

@@ -11,18 +11,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
-from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model, starter_for
 from arqam.corpus.models import Campaign
-from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Column, Kind, Panel, score_html
 from arqam.dashboards.version import find
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.training import promotion, results, runs
+from arqam.training.evaluation import results
 from arqam.training.models import Purpose, TrainingRun
+from arqam.training.runs import scheduling
+from arqam.training.versions import promotion
+from arqam.web.receipts import Done, once
+from arqam.web.selection import campaign_url, selected_campaign
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import RecognizerError
 
@@ -80,7 +82,7 @@ def train(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
     back = campaign_url("models", campaign.slug)
     try:
-        run = runs.request_run(campaign, request.POST.get("model") or campaign.model_name)
+        run = scheduling.request_run(campaign, request.POST.get("model") or campaign.model_name)
     except RecognizerError as error:
         messages.error(request, str(error))
         return redirect(back)
@@ -94,7 +96,7 @@ def repeat(request: StaffRequest, slug: str, number: int) -> HttpResponse:
     version = find(slug, number)
     back = campaign_url("models", slug)
     try:
-        leases.send(runs.open_repeat(version))
+        leases.send(scheduling.open_repeat(version))
     except Refused as error:
         messages.error(request, str(error))
         return redirect(back)

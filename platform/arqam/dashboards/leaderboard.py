@@ -5,13 +5,14 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.corpus.selection import selected_campaign
 from arqam.dashboards import charts, downloads
 from arqam.dashboards.panels import Cell, Column, Kind, Panel
 from arqam.dashboards.version import address
-from arqam.training import promotion, results
+from arqam.training.evaluation import results
 from arqam.training.models import ModelVersion, Verdict
-from recognizer.uncertainty import Score
+from arqam.training.versions import promotion
+from arqam.web.selection import selected_campaign
+from recognizer.evaluation.intervals import Score
 
 
 @researchers_only

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from arqam.dashboards import charts
 from arqam.dashboards.panels import Column, Kind, Panel
 from arqam.training.models import TrainingRun
-from recognizer.front_ends import TAGGER_NAMES
+from recognizer.models.front_ends import TAGGER_NAMES
 
 
 def curves(run: TrainingRun) -> list[Panel]:

@@ -12,12 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.corpus import playback, reviewing
 from arqam.corpus.models import Clip
-from arqam.corpus.reviewing import Result
+from arqam.corpus.review import decisions
+from arqam.corpus.review.decisions import Result
 from arqam.dashboards.version import chosen_split, chosen_traits, find
-from arqam.training import results
+from arqam.training.evaluation import results
 from arqam.training.models import Outcome
+from arqam.web import playback
 
 PER_PAGE = 24
 
@@ -63,7 +64,7 @@ def audio(request: StaffRequest, clip_id: int) -> HttpResponse:
 @researchers_only
 @require_POST
 def send_back(request: StaffRequest, clip_id: int) -> HttpResponse:
-    result = reviewing.send_back(_scored_clip(clip_id), request.user, label=request.POST.get("label"))
+    result = decisions.send_back(_scored_clip(clip_id), request.user, label=request.POST.get("label"))
     messages.add_message(request, *_SENT_BACK[result])
     back = request.POST.get("next", "")
     return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "models")

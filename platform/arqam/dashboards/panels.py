@@ -8,8 +8,8 @@ from django.utils.html import conditional_escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from arqam.corpus.templatetags.display import percent
-from recognizer.uncertainty import Score
+from arqam.web.template_tags import percent
+from recognizer.evaluation.intervals import Score
 
 
 class Kind(Enum):

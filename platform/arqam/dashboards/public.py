@@ -6,12 +6,13 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.models import Campaign, Split
-from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards import downloads, reliability
 from arqam.dashboards.coverage import Coverage
 from arqam.dashboards.failures import Failures
 from arqam.dashboards.panels import Panel
-from arqam.training import promotion, results
+from arqam.training.evaluation import results
+from arqam.training.versions import promotion
+from arqam.web.selection import campaign_url, selected_campaign
 
 FEWEST_SPEAKERS = 5
 

@@ -6,13 +6,14 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.accounts.receipts import Done, once
 from arqam.corpus.errors import Refused
-from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.dashboards.downloads import attachment
-from arqam.releases import building, revoking, serving
+from arqam.releases import building
 from arqam.releases.contents import REASONS
 from arqam.releases.models import Format, Release
+from arqam.web.receipts import Done, once
+from arqam.web.release_files import download_release
+from arqam.web.selection import campaign_url, selected_campaign
 
 
 @researchers_only
@@ -38,7 +39,7 @@ def release_list(request: StaffRequest) -> HttpResponse:
 def download(request: StaffRequest, release_id: int) -> HttpResponseBase:
     release = get_object_or_404(Release, pk=release_id)
     try:
-        return serving.download(release)
+        return download_release(release)
     except Refused as error:
         messages.error(request, str(error))
         return redirect(campaign_url("releases", release.campaign.slug))
@@ -47,5 +48,5 @@ def download(request: StaffRequest, release_id: int) -> HttpResponseBase:
 @researchers_only
 def withdrawn(request: StaffRequest, release_id: int) -> HttpResponse:
     release = get_object_or_404(Release, pk=release_id)
-    listed = "".join(f"{clip}\n" for clip in revoking.withdrawn_clips(release))
+    listed = "".join(f"{clip}\n" for clip in release.withdrawn_clips)
     return attachment(listed.encode(), f"{release}-withdrawn.txt", "text/plain")

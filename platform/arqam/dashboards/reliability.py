@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from arqam.dashboards import charts
 from arqam.dashboards.panels import Column, Kind, Panel
-from arqam.training.results import Results
-from recognizer.metrics import calibration_error
+from arqam.training.evaluation.results import Results
+from recognizer.evaluation.metrics import calibration_error
 
 _THRESHOLDS = (0.0, 0.5, 0.7, 0.9, 0.95, 0.99)
 _BINS = 10

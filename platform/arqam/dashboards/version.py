@@ -22,9 +22,11 @@ from arqam.corpus.models import Split
 from arqam.dashboards import downloads, learning, reliability
 from arqam.dashboards.failures import Failures, no_link, trait_name, trait_titles
 from arqam.dashboards.panels import Panel
-from arqam.training import monitoring, results, sharing
+from arqam.training.evaluation import results
 from arqam.training.models import HELD_OUT, ModelVersion
-from arqam.training.verdicts import explain_verdict
+from arqam.training.runs import monitoring
+from arqam.training.versions import sharing
+from arqam.training.versions.verdicts import explain_verdict
 
 _SCRIPTS = ("vendor/chart.js/chart.umd.min.js", "vendor/chartjs-chart-matrix/chartjs-chart-matrix.min.js")
 

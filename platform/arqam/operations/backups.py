@@ -21,11 +21,10 @@ from django.core.management import call_command
 from filelock import FileLock
 from tqdm import tqdm
 
-from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Speaker, Tombstone
 from arqam.operations import rows
-from arqam.privacy import inventory, ledger
+from arqam.privacy import digests, inventory, ledger
 from arqam.storage import scratch
 
 FORMAT = 1
@@ -41,7 +40,7 @@ def back_up(file: Path) -> list[str]:
 
     Raises `Refused` in place of replacing a backup that holds something which the new one would not.
     """
-    marks.ensure_key()
+    digests.ensure_key()
     with FileLock(settings.DATA_DIR / "backup.lock"), scratch.folder_outside(file.parent) as folder:
         earlier_files = _check_earlier(file, folder) if file.exists() else set()
         partial = folder / "backup"
@@ -64,8 +63,8 @@ def _check_earlier(file: Path, work: Path) -> set[str]:
             speakers = _speakers_in(Path(archive.extract(DATABASE, work / "earlier")))
     except (*UNREADABLE, IsADirectoryError, sqlite3.Error) as error:
         raise Refused(f"{file} exists and is not a backup, so it is not overwritten.") from error
-    with default_storage.open(marks.KEY_FILE) as key:
-        if checksums.get(FILES + marks.KEY_FILE) != hashlib.sha256(key.read()).hexdigest():
+    with default_storage.open(digests.KEY_FILE) as key:
+        if checksums.get(FILES + digests.KEY_FILE) != hashlib.sha256(key.read()).hexdigest():
             raise _not_replaced(file, "is another instance's backup, or else this one's data folder or bucket is gone")
     # Read in this order, so that someone who withdraws meanwhile is in one or the other.
     speakers -= set(Speaker.objects.values_list("public_id", flat=True))

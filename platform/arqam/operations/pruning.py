@@ -11,13 +11,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from arqam.accounts import allowances
-from arqam.corpus import campaigns, files
+from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Take
+from arqam.corpus.takes import files
 from arqam.jobs import loose_files
 from arqam.jobs.models import UNFINISHED, Process
 from arqam.privacy import ledger
-from arqam.training import monitoring
 from arqam.training.models import Purpose, TrainingRun
+from arqam.training.runs import monitoring
 
 _NEWEST_KEPT = 10
 _TAKES_AT_ONCE = 2000

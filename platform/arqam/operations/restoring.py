@@ -14,19 +14,18 @@ from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
 from arqam.accounts.models import ApiKey, User
-from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Consent, Speaker
 from arqam.jobs import loose_files
 from arqam.jobs.models import LooseFile
 from arqam.operations import rows
 from arqam.operations.backups import DATABASE, FILES, FORMAT, MANIFEST, UNREADABLE
-from arqam.privacy import inventory, ledger, sweeping, withdrawal
+from arqam.privacy import digests, inventory, ledger, sweeping, withdrawal
 from arqam.privacy.models import Installation
 from arqam.releases.models import Release
 from arqam.storage import scratch
-from arqam.training import promotion
 from arqam.training.models import ModelVersion
+from arqam.training.versions import promotion
 
 
 def in_use() -> bool:
@@ -40,7 +39,7 @@ def in_use() -> bool:
     return any(key not in left_by_a_stop for key in inventory.stored_keys())
 
 
-def restore(file: Path, withdrawals: list[ledger.Entry]) -> int:
+def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
     """Make a backup this instance. Returns the number of speakers who had withdrawn since, and so were left out."""
     archive, manifest = _checked(file)
     with archive, scratch.folder() as folder, rows.side_database(Path(archive.extract(DATABASE, folder))):
@@ -49,7 +48,7 @@ def restore(file: Path, withdrawals: list[ledger.Entry]) -> int:
         # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
         ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
         keys = {name.removeprefix(FILES) for name in manifest["sha256"]} - {DATABASE}
-        before = {marks.KEY_FILE, *inventory.stored_keys()}
+        before = {digests.KEY_FILE, *inventory.stored_keys()}
         try:
             _copy_files(file, archive, keys, before)
             left_out = _switch_rows(keys, before)
@@ -62,14 +61,14 @@ def restore(file: Path, withdrawals: list[ledger.Entry]) -> int:
 def _copy_files(file: Path, archive: zipfile.ZipFile, keys: set[str], before: set[str]) -> None:
     """Until the last few, a stop leaves the old instance whole, and what was added is swept away."""
     # Every other key is random, so the same one means the same content.
-    clashing = {key for key in keys & before if key == marks.KEY_FILE or key.startswith("releases/")}
+    clashing = {key for key in keys & before if key == digests.KEY_FILE or key.startswith("releases/")}
     loose_files.expect(keys - before)
     for key in tqdm(sorted(keys - clashing), unit="file", delay=2):
         _copy_file(archive, key)
     Installation.objects.update_or_create(pk=1, defaults={"restoring": str(file.resolve())})
     for key in clashing:
         _copy_file(archive, key)
-    marks.forget_key()
+    digests.forget_key()
     default_storage.delete(sweeping.OWNER_FILE)
 
 

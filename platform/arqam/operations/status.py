@@ -15,7 +15,7 @@ from arqam.corpus.models import Campaign
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.operations import readings
-from arqam.training import runs
+from arqam.training.runs import scheduling
 
 _FAILURES_LISTED = 10
 
@@ -35,7 +35,7 @@ def status(request: StaffRequest) -> HttpResponse:
         "disk": disk,
         "disk_low": disk.free < min(0.1 * disk.total, 5 * 2**30),
         "bucket": settings.S3_BUCKET,
-        "schedule": [(campaign, runs.next_due(campaign)) for campaign in Campaign.objects.all()],
+        "schedule": [(campaign, scheduling.next_due(campaign)) for campaign in Campaign.objects.all()],
     }
     return render(request, "operations/status.html", context)
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator
 
 from django.core.files.storage import default_storage
 
-from arqam.corpus import files, marks
 from arqam.corpus.models import Import, Take
+from arqam.corpus.takes import files
+from arqam.privacy import digests
 from arqam.releases.models import Release
 from arqam.training.models import ModelVersion
 
@@ -23,7 +24,7 @@ def stored_keys() -> Iterator[str]:
 
 def named_keys(alias: str = "default") -> Iterator[str]:
     """Every file that the rows of a database name. A take's WAVs may be absent, since they can be rebuilt."""
-    yield marks.KEY_FILE
+    yield digests.KEY_FILE
     for take_id in Take.objects.using(alias).values_list("pk", flat=True).iterator():
         yield from files.keys(take_id)
     yield from _named_beside_takes(alias)

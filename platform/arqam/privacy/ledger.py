@@ -14,18 +14,18 @@ from filelock import FileLock
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Tombstone
 
-Entry = dict[str, Any]
+LedgerEntry = dict[str, Any]
 
 
-def entry(campaign: str, speaker_id: uuid.UUID, marks: list[str]) -> Entry:
+def entry(campaign: str, speaker_id: uuid.UUID, marks: list[str]) -> LedgerEntry:
     return {"campaign": campaign, "speaker": str(speaker_id), "marks": marks}
 
 
-def in_database() -> list[Entry]:
+def in_database() -> list[LedgerEntry]:
     return [entry(*row) for row in Tombstone.objects.values_list("campaign__slug", "speaker_id", "marks")]
 
 
-def read(file: Path) -> list[Entry]:
+def read(file: Path) -> list[LedgerEntry]:
     try:
         lines = map(json.loads, filter(str.strip, file.read_text("utf-8-sig").splitlines()))
         return [entry(str(one["campaign"]), uuid.UUID(one["speaker"]), list(map(str, one["marks"]))) for one in lines]
@@ -33,7 +33,7 @@ def read(file: Path) -> list[Entry]:
         raise Refused(f"{file} cannot be read as a list of withdrawals: {error}") from error
 
 
-def on_file() -> list[Entry]:
+def on_file() -> list[LedgerEntry]:
     return read(settings.WITHDRAWALS_FILE) if settings.WITHDRAWALS_FILE.exists() else []
 
 
@@ -42,20 +42,20 @@ def revision() -> int:
     return settings.WITHDRAWALS_FILE.stat().st_mtime_ns if settings.WITHDRAWALS_FILE.exists() else 0
 
 
-def merged(entries: Iterable[Entry]) -> list[Entry]:
+def merged(entries: Iterable[LedgerEntry]) -> list[LedgerEntry]:
     """One for each speaker, with all the marks that any had."""
-    found: dict[str, Entry] = {}
+    found: dict[str, LedgerEntry] = {}
     for one in entries:
         found[one["speaker"]] = one | {"marks": sorted({*one["marks"], *found.get(one["speaker"], one)["marks"]})}
     return list(found.values())
 
 
-def everyone() -> list[Entry]:
+def everyone() -> list[LedgerEntry]:
     """All the withdrawals that the file or the database knows of."""
     return merged([*on_file(), *in_database()])
 
 
-def add(entries: Iterable[Entry]) -> None:
+def add(entries: Iterable[LedgerEntry]) -> None:
     file: Path = settings.WITHDRAWALS_FILE
     check_folder()
     with FileLock(file.with_suffix(".lock")):
@@ -69,7 +69,7 @@ def add(entries: Iterable[Entry]) -> None:
         partial.replace(file)
 
 
-def add_or_log(entries: Iterable[Entry]) -> None:
+def add_or_log(entries: Iterable[LedgerEntry]) -> None:
     """A withdrawal must go through even if this list cannot be written. The hourly pruning adds what it lacks."""
     try:
         add(entries)

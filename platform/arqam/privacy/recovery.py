@@ -7,10 +7,9 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.jobs.faults import is_passing_fault
-from arqam.privacy import ledger, sweeping, withdrawal
+from arqam.privacy import digests, ledger, sweeping, withdrawal
 from arqam.privacy.models import Installation
 
 log = logging.getLogger(__name__)
@@ -44,7 +43,7 @@ def _watch() -> None:
             if (revision := ledger.revision()) != applied:
                 withdrawal.apply_ledger()
                 applied = revision
-            marks.load_key()
+            digests.load_key()
         except Exception as error:
             log.warning("Could not apply the list of withdrawals: %s", error, exc_info=not is_passing_fault(error))
         finally:

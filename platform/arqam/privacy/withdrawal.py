@@ -12,18 +12,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from arqam.corpus import campaigns, files
+from arqam.corpus import campaigns
 from arqam.corpus.intake import staging
 from arqam.corpus.models import Campaign, Speaker, Split, Take, Tombstone
-from arqam.corpus.takes import copies
+from arqam.corpus.takes import copies, files
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.faults import Unavailable, is_passing_fault
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.privacy import ledger, scrubbing, sweeping
+from arqam.privacy import ledger, revoking, scrubbing, sweeping
 from arqam.privacy.models import Withdrawal
-from arqam.releases import revoking
-from arqam.training import runs
+from arqam.training.runs import scheduling
 
 # What the speaker's own request spends on deleting files, before it leaves the rest to a worker.
 _PROMPT_SECONDS = 1.5
@@ -135,5 +134,5 @@ def _clean_up(*, within_seconds: float = math.inf) -> None:
     ledger.add_or_log(ledger.in_database())
     # Another campaign may have loaded a model that was trained in this one.
     for campaign in Campaign.objects.all():
-        runs.replace_tainted(campaign)
+        scheduling.replace_tainted(campaign)
     sweeping.delete_loose_files(within_seconds=within_seconds)

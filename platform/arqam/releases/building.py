@@ -18,20 +18,21 @@ from django.db.models import Max
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from arqam.corpus import campaigns, files
+from arqam.corpus import campaigns
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
+from arqam.corpus.takes import files
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.releases import manifests, papers
+from arqam.releases import datasheet, manifests
 from arqam.releases.contents import REASONS, Contents, gather
-from arqam.releases.folder import CHECKSUMS, Folder
-from arqam.releases.models import Release, Share
+from arqam.releases.folder import CHECKSUMS, ReleaseFolder
+from arqam.releases.models import Release, ReleasedSpeaker
 from arqam.releases.sounds import Written, write_sounds
 from arqam.storage import scratch
 
-Progress = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 
 _READABLE_FILE = 0o100644 << 16
 
@@ -46,7 +47,7 @@ def request(campaign: Campaign, format: str, *, denoised: bool, mfcc: bool) -> R
     return release
 
 
-def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: bool, on_clip: Progress) -> Release:
+def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: bool, on_clip: OnProgress) -> Release:
     """`out` appears whole or not at all."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise Refused(f"{out} exists and is not an empty folder. A release is never overwritten.")
@@ -55,7 +56,7 @@ def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: 
     # An empty folder that is already there may be a mount or the working directory, so it is filled and not replaced.
     with scratch.folder_outside(out if out.exists() else out.parent) as partial:
         (written := partial / "release").mkdir()
-        clips = _write(release, Folder(written), on_clip)
+        clips = _write(release, ReleaseFolder(written), on_clip)
         with transaction.atomic():
             release.status, release.finished_at = JobStatus.DONE, timezone.now()
             release.save()
@@ -91,10 +92,10 @@ def build(release_id: int) -> None:
             leases.finish(release, JobStatus.FAILED, error=str(error), error_code=error.code)
 
 
-def _store(release: Release, on_clip: Progress) -> None:
+def _store(release: Release, on_clip: OnProgress) -> None:
     with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as packed:
         with scratch.folder() as partial:
-            folder = Folder(partial)
+            folder = ReleaseFolder(partial)
             clips = _write(release, folder, on_clip)
             _pack(folder, packed)
         size = packed.tell()
@@ -114,7 +115,7 @@ def _store(release: Release, on_clip: Progress) -> None:
                 hold.keep()
 
 
-def _pack(folder: Folder, packed: IO[bytes]) -> None:
+def _pack(folder: ReleaseFolder, packed: IO[bytes]) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name in folder.names():
             entry = zipfile.ZipInfo(name)
@@ -128,7 +129,7 @@ def _withdrawn() -> Refused:
     return Refused(_("A speaker withdrew while the release was being made. Make it again."), "conflict")
 
 
-def _write(release: Release, folder: Folder, on_clip: Progress) -> list[Written]:
+def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list[Written]:
     ensure_indexed(release.campaign.takes.all())
     with transaction.atomic():
         release.campaign = campaigns.lock(release.campaign_id)
@@ -149,7 +150,7 @@ def _write(release: Release, folder: Folder, on_clip: Progress) -> list[Written]
         tables[split] = manifests.write_table(folder, split, own)
         manifests.write_manifests(release, folder, split, own)
     with translation.override("en"):
-        papers.write_papers(release, folder, clips, tables, contents.newest)
+        datasheet.write_datasheet(release, folder, clips, tables, contents.newest)
     return clips
 
 
@@ -176,4 +177,4 @@ def _record(release: Release, clips: list[Written]) -> None:
     for speaker, own in groupby(clips, lambda clip: clip.item.voice.key):
         if speaker not in present:
             raise _withdrawn()
-        Share.objects.create(release=release, speaker_id=speaker, clip_ids=[clip.item.id for clip in own])
+        ReleasedSpeaker.objects.create(release=release, speaker_id=speaker, clip_ids=[clip.item.id for clip in own])

@@ -7,7 +7,7 @@ from pathlib import Path
 CHECKSUMS = "SHA256SUMS"
 
 
-class Folder:
+class ReleaseFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from arqam.corpus.spreadsheets import inert
 from arqam.releases.contents import UNKNOWN
-from arqam.releases.folder import Folder
+from arqam.releases.folder import ReleaseFolder
 from arqam.releases.models import Format, Release
 from arqam.releases.sounds import MFCC_COEFFICIENTS, Written
 from recognizer.audio import RATE
-from recognizer.features import FRAMES_PER_SECOND
+from recognizer.dsp.spectrum import FRAMES_PER_SECOND
 
 COLUMNS = {
     "file_name": "The audio, from the table's folder.",
@@ -43,7 +43,7 @@ def _facts(clip: Written) -> dict[str, Any]:
     return dict(zip(COLUMNS, values, strict=True))
 
 
-def write_table(folder: Folder, split: str, clips: list[Written]) -> str:
+def write_table(folder: ReleaseFolder, split: str, clips: list[Written]) -> str:
     """Every format has this table. Returns its checksum."""
 
     def line(cells: Iterable[object]) -> bytes:
@@ -62,7 +62,7 @@ def _kaldi_speaker(clip: Written) -> str:
     return clip.item.voice.pseudonym if clip.item.voice.known else clip.item.id
 
 
-def _kaldi(release: Release, folder: Folder, split: str, clips: list[Written]) -> None:
+def _kaldi(release: Release, folder: ReleaseFolder, split: str, clips: list[Written]) -> None:
     by_clip: dict[str, Callable[[Written], object]] = {
         "wav.scp": lambda clip: clip.item.path,
         "text": lambda clip: _one_line(clip.item.label),
@@ -83,7 +83,7 @@ def _kaldi(release: Release, folder: Folder, split: str, clips: list[Written]) -
         _kaldi_features(folder, split, clips)
 
 
-def _kaldi_features(folder: Folder, split: str, clips: list[Written]) -> None:
+def _kaldi_features(folder: ReleaseFolder, split: str, clips: list[Written]) -> None:
     offsets = []
 
     def matrices() -> Iterator[bytes]:
@@ -100,7 +100,7 @@ def _kaldi_features(folder: Folder, split: str, clips: list[Written]) -> None:
     folder.write_lines(f"{split}/feats.scp", (f"{clip.item.id} {split}/feats.ark:{at}" for clip, at in places))
 
 
-def _lhotse(release: Release, folder: Folder, split: str, clips: list[Written]) -> None:
+def _lhotse(release: Release, folder: ReleaseFolder, split: str, clips: list[Written]) -> None:
     def recording(clip: Written) -> dict[str, Any]:
         source = {"type": "file", "channels": [0], "source": clip.item.path}
         length = {"sampling_rate": RATE, "num_samples": clip.samples, "duration": clip.seconds}
@@ -137,6 +137,6 @@ def _gzipped(lines: Iterable[str]) -> Iterator[bytes]:
     yield packer.flush()
 
 
-def write_manifests(release: Release, folder: Folder, split: str, clips: list[Written]) -> None:
+def write_manifests(release: Release, folder: ReleaseFolder, split: str, clips: list[Written]) -> None:
     if release.format != Format.AUDIOFOLDER:
         (_kaldi if release.format == Format.KALDI else _lhotse)(release, folder, split, clips)

@@ -45,15 +45,30 @@ class Release(Job):
 
     @property
     def downloadable(self) -> bool:
-        return bool(self.sha256) and self.revoked_at is None
+        return bool(self.sha256) and not self.revoked
+
+    @property
+    def revoked(self) -> bool:
+        return self.revoked_at is not None
+
+    @property
+    def withdrawn_clips(self) -> list[str]:
+        """The ids of the clips that its recipients should delete."""
+        if not self.revoked:
+            return []
+        by_speaker = self.released_speakers.filter(speaker=None).values_list("clip_ids", flat=True)
+        return sorted(clip for ids in by_speaker for clip in ids)
 
 
-class Share(models.Model):
+class ReleasedSpeaker(models.Model):
     """The ids of one speaker's clips in a release. Once they withdraw, the ids are all that is left."""
 
-    release = models.ForeignKey(Release, on_delete=models.CASCADE, related_name="shares")
+    release = models.ForeignKey(Release, on_delete=models.CASCADE, related_name="released_speakers")
     speaker = models.ForeignKey(Speaker, null=True, on_delete=models.SET_NULL, related_name="+")
     clip_ids = models.JSONField()
 
+    class Meta:
+        db_table = "releases_share"
+
     def __str__(self) -> str:
-        return f"Share {self.pk}"
+        return f"Released speaker {self.pk}"

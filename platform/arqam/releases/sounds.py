@@ -10,13 +10,13 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from arqam.corpus import files
+from arqam.corpus.takes import files
 from arqam.releases.contents import Contents, Item
-from arqam.releases.folder import Folder
+from arqam.releases.folder import ReleaseFolder
 from arqam.releases.models import Release
 from recognizer.audio import RATE, Audio, Span
-from recognizer.clips import normalise
-from recognizer.features import HOP
+from recognizer.audio.wav import normalise
+from recognizer.dsp.spectrum import HOP
 from recognizer.mfcc import mfcc
 
 MFCC_COEFFICIENTS = 40
@@ -57,7 +57,7 @@ def _wav(audio: Audio) -> bytes:
 
 
 def write_sounds(
-    release: Release, contents: Contents, folder: Folder, on_clip: Callable[[int, int], None]
+    release: Release, contents: Contents, folder: ReleaseFolder, on_clip: Callable[[int, int], None]
 ) -> list[Written]:
     """Of two splits with the very same samples, the first keeps them: a faint sound may have no landmark."""
     original, written = lru_cache(2)(_original), []

@@ -15,13 +15,14 @@ from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.corpus import playback, review_queue, reviewing
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Review, Take
-from arqam.corpus.templatetags.display import FLAG_NAMES
+from arqam.corpus.review import decisions, queue
 from arqam.jobs.models import JobStatus
 from arqam.review.filters import FilterForm
+from arqam.web import playback
+from arqam.web.template_tags import FLAG_NAMES
 from recognizer.audio import Span
 
 _STATUSES = {"conflict": 409, "unknown_take": 404}
@@ -48,7 +49,7 @@ def desk(request: StaffRequest) -> HttpResponse:
         if request.GET.get("campaign") != asked.campaign.slug:
             return redirect(reverse("desk", query={"take": str(asked.pk), "campaign": asked.campaign.slug}))
     form = FilterForm(request)
-    waiting = review_queue.waiting_for(request.user, form.filters()).count()
+    waiting = queue.waiting_for(request.user, form.filters()).count()
     context = {"campaign": form.campaign, "form": form, "waiting": waiting, "reasons": RejectReason.choices}
     filters = urlencode({**request.GET.dict(), "campaign": form.campaign.slug})
     return render(request, "review/desk.html", {**context, "filters": filters})
@@ -69,8 +70,8 @@ def next_take(request: StaffRequest) -> HttpResponse:
         with contextlib.suppress(ValueError):
             skipping.append(uuid.UUID(text))
     filters = FilterForm(request).filters()
-    take = review_queue.hold_next(request.user, filters, skipping=skipping)
-    waiting = review_queue.waiting_for(request.user, filters).count()
+    take = queue.hold_next(request.user, filters, skipping=skipping)
+    waiting = queue.waiting_for(request.user, filters).count()
     return JsonResponse({"take": take and _describe(take), "waiting": waiting})
 
 
@@ -78,17 +79,17 @@ def next_take(request: StaffRequest) -> HttpResponse:
 def take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
     found = Take.objects.filter(pk=take_id, status=JobStatus.DONE).first()
     if found is None:
-        return _refusal(reviewing.deleted_take())
+        return _refusal(decisions.deleted_take())
     if request.method != "POST":
         return JsonResponse({"take": _describe(found)})
     try:
         sent = SentReview(data=JSONParser().parse(request))
         sent.is_valid(raise_exception=True)
         given = sent.validated_data
-        decisions = [
-            reviewing.Decision(c["id"], c["word"], Span(c["start"], c["end"]), c["reason"]) for c in given["clips"]
+        decided = [
+            decisions.Decision(c["id"], c["word"], Span(c["start"], c["end"]), c["reason"]) for c in given["clips"]
         ]
-        review = reviewing.save_review(take_id, request.user, given["revision"], decisions, removed=given["removed"])
+        review = decisions.save_review(take_id, request.user, given["revision"], decided, removed=given["removed"])
     except (ParseError, serializers.ValidationError):
         return _refusal(Refused(_("The page is out of date. Reload it and try again.")))
     except Refused as error:
@@ -101,9 +102,9 @@ def take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
 def undo(request: StaffRequest, review_id: int) -> HttpResponse:
     review = Review.objects.filter(pk=review_id, reviewer=request.user).first()
     if review is None:
-        return _refusal(reviewing.deleted_take())
+        return _refusal(decisions.deleted_take())
     try:
-        reviewing.undo(review)
+        decisions.undo(review)
     except Refused as error:
         return _refusal(error)
     return JsonResponse({"take": _describe(get_object_or_404(Take, pk=review.take_id))})

@@ -5,9 +5,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.dialects import dialect_name
-from arqam.corpus.review_queue import Filters
-from arqam.corpus.selection import selected_campaign
-from arqam.corpus.templatetags.display import FLAG_NAMES
+from arqam.corpus.review.queue import Filters
+from arqam.web.selection import selected_campaign
+from arqam.web.template_tags import FLAG_NAMES
 
 _ANY: list[tuple[str, Any]] = [("", _("All"))]
 

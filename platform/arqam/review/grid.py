@@ -12,13 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.corpus import review_queue, reviewing
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, ClipStatus, RejectReason
-from arqam.corpus.reviewing import Result
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.review import decisions, queue
+from arqam.corpus.review.decisions import Result
 from arqam.jobs.celery import publish
 from arqam.review.filters import FilterForm
+from arqam.web.selection import selected_campaign
 
 _PER_PAGE = 48
 _SUSPECT = "suspect"
@@ -52,13 +52,13 @@ def grid(request: StaffRequest) -> HttpResponse:
     showing = request.GET.get("show", "")
     if showing not in _VIEWS:
         showing = ClipStatus.PENDING
-    clips = review_queue.narrowed(form.campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
+    clips = queue.narrowed(form.campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
     if filters.label:
         clips = clips.filter(label=filters.label)
     if showing == _SUSPECT:
         clips = clips.filter(status=ClipStatus.APPROVED, suspicion__isnull=False).order_by("-suspicion", "pk")
     elif showing == ClipStatus.PENDING:
-        clips = clips.filter(review_queue.open_to(request.user, form.campaign)).order_by("label", "pk")
+        clips = clips.filter(queue.open_to(request.user, form.campaign)).order_by("label", "pk")
     else:
         clips = clips.filter(status=showing).order_by("label", "pk")
     page = Paginator(clips, _PER_PAGE).get_page(request.GET.get("page"))
@@ -68,7 +68,7 @@ def grid(request: StaffRequest) -> HttpResponse:
         "showing": showing,
         "views": _VIEWS.items(),
         "page": page,
-        "tiles": [(clip, reviewing.stamp(clip)) for clip in page],
+        "tiles": [(clip, decisions.stamp(clip)) for clip in page],
         "reasons": RejectReason.choices,
     }
     return render(request, "review/grid.html", context)
@@ -81,12 +81,12 @@ def _decide(request: StaffRequest, campaign: Campaign) -> None:
         raise Refused(str(_("No clip was selected, so nothing was saved.")))
     match request.POST.get("action"):
         case "approve":
-            results = reviewing.decide_clips(campaign, request.user, stamps)
+            results = decisions.decide_clips(campaign, request.user, stamps)
         case "relabel":
-            results = reviewing.decide_clips(campaign, request.user, stamps, label=request.POST.get("label", ""))
+            results = decisions.decide_clips(campaign, request.user, stamps, label=request.POST.get("label", ""))
         case "reject":
             reason = request.POST.get("reason") or RejectReason.UNCLEAR
-            results = reviewing.decide_clips(campaign, request.user, stamps, reason=reason)
+            results = decisions.decide_clips(campaign, request.user, stamps, reason=reason)
         case _:
             raise Refused(str(_("The page is out of date. Reload it and try again.")))
     counts = Counter(results.values())

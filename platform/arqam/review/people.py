@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, reviewers_only
-from arqam.corpus import campaigns, review_figures, speakers
+from arqam.corpus import campaigns, speakers
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, Review, Speaker
-from arqam.corpus.selection import selected_campaign
+from arqam.corpus.review import figures
 from arqam.review.remaining import left_by_withdrawals
+from arqam.web.selection import selected_campaign
 
 
 @reviewers_only
@@ -114,14 +115,14 @@ def _back_to_list(request: StaffRequest, campaign: Campaign) -> HttpResponse:
 
 
 @reviewers_only
-def figures(request: StaffRequest) -> HttpResponse:
+def review_figures(request: StaffRequest) -> HttpResponse:
     campaign = selected_campaign(request)
     reviews = Review.objects.filter(take__campaign=campaign).select_related("reviewer").order_by("-pk")
     context = {
         "campaign": campaign,
-        "audit": review_figures.audit_errors(campaign),
+        "audit": figures.audit_errors(campaign),
         "machine_approved": campaign.clips.unblocked().filter(approver=Approver.MACHINE).count(),
-        "agreement": review_figures.agreement(campaign),
+        "agreement": figures.agreement(campaign),
         "page": Paginator(reviews, 30).get_page(request.GET.get("page")),
     }
     return render(request, "review/figures.html", context)

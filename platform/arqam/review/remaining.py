@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.models import Campaign
 from arqam.corpus.models.reviews import KeptTake
-from arqam.corpus.selection import campaign_url, selected_campaign
 from arqam.privacy.models import Withdrawal
+from arqam.web.selection import campaign_url, selected_campaign
 
 
 def left_by_withdrawals(campaign: Campaign) -> QuerySet[Any]:

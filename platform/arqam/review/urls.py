@@ -15,5 +15,5 @@ urlpatterns = [
     path("speakers/merge/", people.merge, name="merge"),
     path("speakers/dismiss/", remaining.dismiss, name="dismiss_remaining"),
     path("speakers/<int:speaker_id>/block/", people.block, name="block"),
-    path("figures/", people.figures, name="review_figures"),
+    path("figures/", people.review_figures, name="review_figures"),
 ]

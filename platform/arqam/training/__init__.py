@@ -1,1 +1,1 @@
-"""Snapshots, runs, model versions and promotion."""
+"""Runs, the versions that they make, and their evaluation."""

@@ -1,50 +1,69 @@
-from collections.abc import Callable
-from pathlib import Path
+"""Seeing a run through from the command line."""
+
+import argparse
+import contextlib
+import sys
+import time
 from typing import Any
 
-from django.conf import settings
-from django.core.management.base import CommandError, CommandParser
-from threadpoolctl import threadpool_limits
+from django.core.management.base import CommandParser
 from tqdm import tqdm
 
 from arqam.corpus.commands import CampaignCommand
-from recognizer.errors import UnusableAudio
+from arqam.jobs import leases
+from arqam.training.evaluation import results
+from arqam.training.models import MOST_SEED, TrainingRun
+from arqam.training.runs import trainer
+from recognizer.catalogue import MODEL_NAMES
+from recognizer.evaluation.intervals import Score
+from recognizer.progress import ProgressBar
 
-Answer = dict[str, Any]
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) > MOST_SEED:
+        raise argparse.ArgumentTypeError(f"give a whole number from 0 to {MOST_SEED}")
+    return int(text)
 
 
-class FilesCommand(CampaignCommand):
-    """Answers for each file in turn. An unusable one is reported, and the rest go on."""
-
+class TrainingCommand(CampaignCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("files", nargs="+", metavar="FILE")
+        parser.add_argument("--model", type=str.lower, choices=MODEL_NAMES, metavar="NAME", help=", ".join(MODEL_NAMES))
+        parser.add_argument("--set", action="append", default=[], dest="given", metavar="SETTING=VALUE")
+        parser.add_argument("--seed", type=_seed, default=0)
 
-    def describe(self, answer: Answer) -> str:
-        raise NotImplementedError
-
-    def answer_each(self, files: list[str], answer: Callable[[bytes], Answer], *, json: bool) -> None:
-        unusable = 0
-        with threadpool_limits(1):
-            for file in tqdm(files, unit="file", delay=2, disable=self.stdout.isatty() or None):
-                try:
-                    result = answer(_read(file))
-                except UnusableAudio as error:
-                    result, unusable = {"error": str(error), "code": error.code}, unusable + 1
-                if json:
-                    self.print_json({"file": file, **result})
-                else:
-                    self.stdout.write(f"{file}: {result.get('error') or self.describe(result)}")
-        if unusable:
-            raise CommandError(f"{unusable} of {len(files)} files could not be used.")
+    def run_to_end(self, run: TrainingRun) -> None:
+        """If a running server has taken the run, wait for it."""
+        with tqdm(desc=run.model_name, unit="step", mininterval=1) as bar, contextlib.redirect_stdout(sys.stderr):
+            watcher = ProgressBar(bar)
+            while run.unfinished:
+                if not trainer.carry_out(run.pk, watcher):
+                    watcher.step(run.percent, 100)
+                    leases.give_up_exhausted(TrainingRun.objects.filter(pk=run.pk))
+                    time.sleep(1)
+                run.refresh_from_db()
 
 
-def _read(file: str) -> bytes:
-    try:
-        with Path(file).open("rb") as opened:
-            data = opened.read(settings.MAX_AUDIO_BYTES + 1)
-    except OSError as error:
-        raise UnusableAudio(f"The file cannot be read: {error.strerror}.") from error
-    if len(data) > settings.MAX_AUDIO_BYTES:
-        raise UnusableAudio(f"The file is too large: the limit is {settings.MAX_AUDIO_BYTES // 2**20} MB.")
-    return data
+def describe_run(run: TrainingRun) -> dict[str, Any]:
+    """Of a run that made a version."""
+    version = run.version
+    scores = {name: results.as_json(score) for name, score in results.summaries([version])[version].items()}
+    return {
+        "model": str(version),
+        "promoted": version.promoted,
+        "reason": version.verdict,
+        "validation": scores.pop("validation"),
+        "test": scores.pop("test"),
+        "noise": scores,
+        **{name: getattr(run, name) for name in ("settings", "partition", "seed", "code_version", "seconds")},
+        "snapshot": run.corpus_digest,
+        "size_bytes": version.size_bytes,
+        "latency_ms": version.latency_ms,
+    }
+
+
+def in_words(score: Score) -> str:
+    if not score.clips:
+        return "no unheard speakers"
+    interval = "too few to judge" if score.low is None else f"95% interval {score.low:.1%} to {score.high:.1%}"
+    return f"{score.accuracy:.1%} of {score.clips} clips, {score.speakers} speakers ({interval})"

@@ -3,7 +3,7 @@ from django.db import models
 from arqam.corpus.live import ModelRef
 from arqam.corpus.models import Campaign, Clip, Split, Take
 from arqam.jobs.models import UNFINISHED, Job
-from arqam.training.presets import PRESETS
+from arqam.training.runs.presets import PRESETS
 from recognizer.audio import Span
 
 # In place of a split, on the outcomes of speakers whom an experiment kept out of training.

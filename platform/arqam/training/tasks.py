@@ -3,11 +3,13 @@ from typing import Any
 
 from celery import Task, signals
 
-from arqam.corpus import live, suspects
+from arqam.corpus import live
 from arqam.corpus.models import Campaign
+from arqam.corpus.review import suspects
 from arqam.jobs.celery import app
-from arqam.training import results, runs, worker
+from arqam.training.evaluation import results
 from arqam.training.models import TrainingRun
+from arqam.training.runs import scheduling, worker
 from recognizer.errors import ModelUnavailable
 
 
@@ -33,6 +35,6 @@ def retrain_when_due() -> None:
     for campaign in Campaign.objects.all():
         with suppress(ModelUnavailable):
             live.drop_misfit(campaign)
-        runs.replace_tainted(campaign)
-        runs.retrain_if_due(campaign)
+        scheduling.replace_tainted(campaign)
+        scheduling.retrain_if_due(campaign)
         results.summaries(campaign.versions.all())

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from recognizer.audio import Floats, Ints
-from recognizer.runtime import open_session
+from recognizer.models.runtime import open_session
+from recognizer.progress import Check
 from recognizer.system import Lesson, Scorer
-from recognizer.training.progress import Check
 
 _CHECKS = 30
 # A larger batch is taken in parts of this size, so that memory does not grow with it.

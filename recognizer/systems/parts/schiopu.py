@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import expit
 
 from recognizer.audio import Audio, Floats
+from recognizer.progress import Check
 from recognizer.settings import choice, number
 from recognizer.system import Learned, Lesson, Scorer, System, Words
 from recognizer.systems.parts.cepstra import Cepstra, scaling, standardised
 from recognizer.systems.parts.frame_network import Frames, forward, gradients
 from recognizer.systems.parts.scaled_conjugate import descend
-from recognizer.training.progress import Check
 
 _CEPSTRA = Cepstra(rate=16_000, pre_emphasis=0.97, frame=400, hop=160, fft_size=512, bands=26)
 _CHECK_EVERY, _HISTOGRAM_BINS = 10, 20

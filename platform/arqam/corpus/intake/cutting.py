@@ -4,7 +4,7 @@ import time
 import uuid
 
 from arqam.corpus.models import Take
-from arqam.corpus.processing import process_take
+from arqam.corpus.takes.processing import process_take
 from arqam.jobs import leases
 
 _SECONDS_BETWEEN_LOOKS = 0.5

@@ -13,7 +13,7 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from arqam.corpus.errors import Refused
-from recognizer.decoding import SUFFIXES
+from recognizer.audio.decoding import SUFFIXES
 
 MAX_ZIP_FILES = 200_000
 MAX_ZIP_BYTES = 20 * 2**30

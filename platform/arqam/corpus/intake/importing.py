@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from arqam.corpus import campaigns, review_queue
+from arqam.corpus import campaigns
 from arqam.corpus.errors import Refused, explain
 from arqam.corpus.intake import plans, sources, tables, whatsapp
 from arqam.corpus.intake.cutting import finish_cutting
@@ -21,10 +21,11 @@ from arqam.corpus.intake.second_core import HandOver, second_core
 from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.live import cutting_model, load_model
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Take, Tombstone
+from arqam.corpus.review import queue
 from arqam.corpus.review.approval import trusted_on_import
-from arqam.corpus.submission import store_original, store_take, usable_audio
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.indexing import ensure_indexed
+from arqam.corpus.takes.submission import store_original, store_take, usable_audio
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
 
@@ -268,4 +269,4 @@ def _approve_pending(stored: Take) -> None:
         pending = take.clips.filter(status=ClipStatus.PENDING)
         trusted = [clip.pk for clip in pending if trusted_on_import(take, take.speaker, clip)]
         take.clips.filter(pk__in=trusted).update(status=ClipStatus.APPROVED, approver=Approver.IMPORT)
-        review_queue.refresh(take.id)
+        queue.refresh(take.id)

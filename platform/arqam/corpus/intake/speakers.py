@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 from django.db.models import Q, QuerySet
 
-from arqam.corpus import marks
 from arqam.corpus.intake import values
 from arqam.corpus.intake.plans import Entry
 from arqam.corpus.models import Source, Speaker, Take, Tombstone
 from arqam.corpus.takes import copies
+from arqam.privacy import digests
 
 
 class Roster:
@@ -20,7 +20,7 @@ class Roster:
         self._campaign_id = campaign_id
         self._scope = scope
         # The first digest reads its key from storage.
-        marks.mark("speaker", "")
+        digests.mark("speaker", "")
 
     def has_withdrawn(self, entry: Entry) -> bool:
         # Arqam's own releases name their speakers, and their files, by pseudonym.
@@ -77,4 +77,4 @@ class Roster:
         return [self._keyed("spelled speaker", entry.speaker, dialect), any_spelling]
 
     def _keyed(self, purpose: str, name: str, dialect: str) -> uuid.UUID:
-        return uuid.UUID(bytes=marks.mark(purpose, repr((self._campaign_id, self._scope, name, dialect)))[:16])
+        return uuid.UUID(bytes=digests.mark(purpose, repr((self._campaign_id, self._scope, name, dialect)))[:16])

@@ -24,8 +24,8 @@ from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.plans import Entry, Plan
 from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.models import Import, Speaker, Tombstone
-from arqam.corpus.submission import usable_audio
 from arqam.corpus.takes import copies
+from arqam.corpus.takes.submission import usable_audio
 from arqam.jobs import loose_files
 from recognizer.errors import UnusableAudio
 

@@ -8,7 +8,7 @@ from arqam.corpus import dialects
 from arqam.corpus.errors import Refused
 from arqam.corpus.models import AgeBand, Campaign, Gender, Split
 from arqam.corpus.spelling import fold, fold_name, tidy
-from recognizer.splitting import MAX_PROMPT_WORDS, parse_prompt
+from recognizer.segmentation.splitting import MAX_PROMPT_WORDS, parse_prompt
 
 _DIGIT_WORDS = (
     "zero صفر sifr",

@@ -15,14 +15,14 @@ from pathlib import PurePosixPath
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from arqam.corpus import marks
 from arqam.corpus.errors import Refused
 from arqam.corpus.intake.folders import Folder, is_audio
 from arqam.corpus.intake.plans import Described, Plan
 from arqam.corpus.intake.tables import MAX_BYTES, as_text
 from arqam.corpus.models import Source
 from arqam.corpus.spelling import tidy
-from recognizer.decoding import SUFFIXES
+from arqam.privacy import digests
+from recognizer.audio.decoding import SUFFIXES
 
 _LONGEST_LINE = 600
 _LONGEST_STAMP = 70
@@ -96,7 +96,7 @@ def note_marks(folder: Folder, files: Iterable[str]) -> list[str]:
         # The import reports a file that cannot be read.
         with suppress(Refused):
             digest = hashlib.sha256(folder[file].read(settings.MAX_AUDIO_BYTES)).hexdigest()
-            found.append(marks.mark("note", digest).hex()[:16])
+            found.append(digests.mark("note", digest).hex()[:16])
     return found
 
 
@@ -166,4 +166,4 @@ def _report_unclaimed(files: list[str], plan: Plan) -> None:
 
 def _pseudonym(sender: str) -> str:
     """Keyed with the instance's secret, since a plain hash of a phone number is easily reversed."""
-    return "wa-" + marks.mark("sender", sender.lstrip("~ ")).hex()[:12]
+    return "wa-" + digests.mark("sender", sender.lstrip("~ ")).hex()[:12]

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from recognizer.bundle import DIGITS
+from recognizer.models.bundle import DIGITS
 
 
 class Register(models.TextChoices):

@@ -8,9 +8,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from arqam.corpus import campaigns, review_queue
+from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Take, Vote
-from arqam.corpus.review import votes
+from arqam.corpus.review import queue, votes
 
 _ROWS_PER_QUERY = 500
 
@@ -47,7 +47,7 @@ def _settle(campaign_id: int, clip_ids: list[int]) -> int:
         Clip.objects.filter(pk__in=decided).update(**dict(change))
     Take.objects.filter(pk__in=take_ids).update(revision=F("revision") + 1)
     for take_id in take_ids:
-        review_queue.refresh(take_id)
+        queue.refresh(take_id)
     return sum(len(decided) for decided in by_change.values())
 
 

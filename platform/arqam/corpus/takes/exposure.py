@@ -9,8 +9,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from arqam.corpus.models import Campaign, Clip, SharedSound, Split, Take
 from recognizer.audio import Span
-from recognizer.bundle import Bundle, load_starter
-from recognizer.front_ends import TAGGER_NAMES
+from recognizer.models.bundle import Bundle, load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
 
 _IN_A_MORE_EXPOSED_SPLIT = Q(take__speaker__split=Split.TEST, other__speaker__split=Split.VALIDATION) | Q(
     take__speaker__split__in=[Split.VALIDATION, Split.TEST], other__speaker__split=Split.TRAIN

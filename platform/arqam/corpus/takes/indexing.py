@@ -8,9 +8,9 @@ import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
-from arqam.corpus import campaigns, files
+from arqam.corpus import campaigns
 from arqam.corpus.models import Take
-from arqam.corpus.takes import copies, fingerprint_index
+from arqam.corpus.takes import copies, files, fingerprint_index
 from recognizer.audio import RATE, Audio
 from recognizer.errors import UnusableAudio
 

@@ -7,7 +7,7 @@ features can be made.
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-from arqam.corpus import marks
+from arqam.privacy import digests
 
 _EXACT_LENGTH = 16
 _KEY_LENGTH = 4
@@ -16,11 +16,11 @@ _KEYS_LENGTH = 16
 
 
 def of_digest(digest: str) -> str:
-    return marks.mark("recording", digest).hex()[:_EXACT_LENGTH]
+    return digests.mark("recording", digest).hex()[:_EXACT_LENGTH]
 
 
 def of_key(key: int) -> str:
-    return urlsafe_b64encode(marks.mark("landmark", str(key))).decode()[:_KEY_LENGTH]
+    return urlsafe_b64encode(digests.mark("landmark", str(key))).decode()[:_KEY_LENGTH]
 
 
 def of_landmark(keys: list[int], short_sketch: bytes) -> str:
@@ -41,4 +41,4 @@ def short_sketch_of(mark: str) -> bytes:
 
 def _under_pad(keyed: str, sketch: bytes) -> bytes:
     """Doing it again undoes it."""
-    return bytes(byte ^ pad for byte, pad in zip(sketch, marks.mark("sketch", keyed), strict=True))
+    return bytes(byte ^ pad for byte, pad in zip(sketch, digests.mark("sketch", keyed), strict=True))

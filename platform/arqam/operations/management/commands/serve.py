@@ -9,8 +9,8 @@ from django.core.management.base import CommandError, CommandParser
 from arqam.accounts.invitations import invite_first_admin
 from arqam.corpus.commands import InstanceCommand
 from arqam.jobs.celery import prepare_broker
-from arqam.jobs.supervisor import Child, Supervisor
 from arqam.operations import readings
+from arqam.server.supervisor import Child, Supervisor
 
 _CELERY = ["celery", "--quiet", "--app", "arqam.jobs.celery"]
 
@@ -59,7 +59,7 @@ class Command(InstanceCommand):
             self.stdout.write(f"Create the first admin with this one-time link: {address}{link}")
         self.stdout.flush()
         socket_file = self._listener.fileno()
-        command = ["gunicorn", "--config", "python:arqam.gunicorn_config", "--bind", f"fd://{socket_file}"]
+        command = ["gunicorn", "--config", "python:arqam.server.gunicorn_config", "--bind", f"fd://{socket_file}"]
         return Child("The site", command, inherited_files=(socket_file,))
 
 

@@ -6,10 +6,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from arqam.corpus.commands import CampaignCommand
-from arqam.releases import building, serving
+from arqam.releases import building
 from arqam.releases.contents import REASONS
 from arqam.releases.models import Format
-from recognizer.training.progress import ProgressBar
+from arqam.releases.serializers import ReleaseSerializer
+from recognizer.progress import ProgressBar
 
 
 class Command(CampaignCommand):
@@ -31,7 +32,7 @@ class Command(CampaignCommand):
         except OSError as error:
             raise CommandError(f"The release cannot be written to {out}: {error.strerror}.") from error
         if json:
-            self.print_json({**serving.describe(release), "folder": str(out)})
+            self.print_json({**ReleaseSerializer(release).data, "folder": str(out)})
             return
         self.stdout.write(f"Wrote {release} to {out}: {release.clips} clips.")
         for reason, count in release.left_out.items():

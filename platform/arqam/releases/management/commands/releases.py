@@ -1,7 +1,7 @@
 from typing import Any
 
 from arqam.corpus.commands import CampaignCommand
-from arqam.releases import serving
+from arqam.releases.serializers import ReleaseSerializer
 
 
 class Command(CampaignCommand):
@@ -9,7 +9,7 @@ class Command(CampaignCommand):
 
     def handle(self, *, json: bool, **options: Any) -> None:
         for release in self.campaign.releases.all():
-            described = serving.describe(release)
+            described = ReleaseSerializer(release).data
             if json:
                 self.print_json(described)
                 continue

@@ -3,10 +3,11 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.jobs.models import JobStatus
-from arqam.training import experiments, results
+from arqam.training.commands import TrainingCommand, describe_run, in_words
+from arqam.training.evaluation import results
 from arqam.training.models import TrainingRun
-from arqam.training.presets import PRESETS
-from arqam.training.waiting import TrainingCommand, describe_run, in_words
+from arqam.training.runs import experiments
+from arqam.training.runs.presets import PRESETS
 
 
 class Command(TrainingCommand):
@@ -21,7 +22,7 @@ class Command(TrainingCommand):
         experiment = experiments.start(self.campaign, preset, model=model or "", grid=grid, seed=seed)
         try:
             for run in experiment.runs.order_by("pk"):
-                self.see_through(run)
+                self.run_to_end(run)
                 self._report(run, json=json)
         except KeyboardInterrupt:
             experiments.cancel(experiment)

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.corpus.commands import CampaignCommand
-from arqam.training import promotion, sharing
+from arqam.training.versions import promotion, sharing
 
 
 class Command(CampaignCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.corpus.commands import CampaignCommand
-from arqam.training import sharing
-from arqam.training.promotion import find_model
+from arqam.training.versions import sharing
+from arqam.training.versions.promotion import find_model
 
 
 class Command(CampaignCommand):

@@ -4,10 +4,11 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.jobs.models import JobStatus
-from arqam.training import experiments, results, runs, trainer
-from arqam.training.promotion import find_version
-from arqam.training.verdicts import explain_verdict
-from arqam.training.waiting import TrainingCommand, describe_run, in_words
+from arqam.training.commands import TrainingCommand, describe_run, in_words
+from arqam.training.evaluation import results
+from arqam.training.runs import experiments, scheduling, trainer
+from arqam.training.versions.promotion import find_version
+from arqam.training.versions.verdicts import explain_verdict
 
 
 class Command(TrainingCommand):
@@ -29,11 +30,11 @@ class Command(TrainingCommand):
         if repeat and (model or given or seed):
             raise CommandError("--repeat takes its model, settings and seed from the version.")
         if repeat:
-            run = runs.open_repeat(find_version(self.campaign, repeat))
+            run = scheduling.open_repeat(find_version(self.campaign, repeat))
         else:
             settings = {name: values[0] for name, values in grid.items()}
-            run = runs.open_run(self.campaign, model or self.campaign.model_name, settings=settings, seed=seed)
-        self.see_through(run)
+            run = scheduling.open_run(self.campaign, model or self.campaign.model_name, settings=settings, seed=seed)
+        self.run_to_end(run)
         if run.status != JobStatus.DONE:
             raise CommandError(run.error or "The run was cancelled.")
         if options["json"]:

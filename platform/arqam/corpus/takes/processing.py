@@ -1,0 +1,110 @@
+"""The audio worker's job: from a stored take to its clips."""
+
+import uuid
+from dataclasses import asdict, astuple
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from arqam.corpus import campaigns
+from arqam.corpus.live import cutting_model, load_model
+from arqam.corpus.models import Approver, Clip, ClipFeatures, ClipStatus, Speaker, Split, Take
+from arqam.corpus.review import queue
+from arqam.corpus.review.approval import approve_without_review
+from arqam.corpus.speakers import assign_split
+from arqam.corpus.takes import copies, exposure, files, fingerprint_index
+from arqam.jobs import leases, loose_files
+from arqam.jobs.models import JobStatus
+from recognizer.audio.wav import to_wav
+from recognizer.errors import ModelUnavailable, UnusableAudio
+from recognizer.segmentation.notes import Note, NoteClip, process_note, process_word
+
+
+def process_take(take_id: uuid.UUID | str) -> None:
+    with leases.claimed(Take, take_id) as take:
+        if take is None:
+            return
+        try:
+            note, model_id = _listen(take)
+        except (UnusableAudio, ModelUnavailable) as error:
+            status = JobStatus.REFUSED if isinstance(error, UnusableAudio) else JobStatus.FAILED
+            leases.finish(take, status, error=str(error), error_code=error.code)
+            return
+        files.write(take.id, "levelled.wav", to_wav(note.audio))
+        files.write(take.id, "denoised.wav", to_wav(note.denoised()))
+        mfccs = [files.pack_mfcc(clip.mfcc()) for clip in note.clips]
+        _store(take, note, model_id, mfccs, copies.identify(note.audio))
+
+
+def _listen(take: Take) -> tuple[Note, str]:
+    model = cutting_model(take.campaign)
+    tagger = load_model(model) if model else None
+    audio = files.original_audio(take.id)
+    if take.already_cut:
+        note = process_word(audio, take.prompt[0], tagger)
+    else:
+        note = process_note(audio, take.prompt, tagger, shown_at=take.shown_at)
+    return note, model.id if model else ""
+
+
+@transaction.atomic
+def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: copies.Identity) -> None:
+    take.campaign = campaign = campaigns.lock(take.campaign_id)
+    if (speaker := Speaker.objects.filter(takes=take).first()) is None:
+        # It was withdrawn meanwhile, perhaps before these two were written.
+        loose_files.discard([files.key(take.id, "levelled.wav"), files.key(take.id, "denoised.wav")])
+        return
+    matches = fingerprint_index.look_up(identity.query)
+    same_sound = copies.whole_copies(campaign.pk, identity, matches)
+    first = next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None)
+    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
+    if first:
+        message = "The same recording is already in the corpus."
+        leases.finish(take, JobStatus.REFUSED, error=message, error_code="duplicate", duplicate_of=first)
+        return
+    assign_split(speaker, heard_in=_splits_that_heard(take, note))
+    take.speaker, take.flags = speaker, note.flags
+    clips = [Clip(take=take, campaign=campaign, **clip_fields(found)) for found in note.clips]
+    approve_without_review(campaign, speaker, take, clips)
+    found: dict[str, Any] = {
+        "model": model_id,
+        "missing": note.missing,
+        "quality": asdict(note.quality),
+        "flags": note.flags,
+    }
+    found["words"] = [astuple(clip.cut.word) for clip in note.clips]
+    if leases.finish(take, JobStatus.DONE, **found, **queue.place_in_queue(take, clips)):
+        Clip.objects.bulk_create(clips)
+        ClipFeatures.objects.bulk_create(ClipFeatures(clip=c, mfcc=mfcc) for c, mfcc in zip(clips, mfccs, strict=True))
+        if take.redo_of_id:
+            _retire_redone(take, {clip.label for clip in clips} - {""})
+
+
+def _splits_that_heard(take: Take, note: Note) -> set[str]:
+    if exposure.heard_by_starters(take.campaign).filter(pk=take.pk).exists():
+        return {Split.TRAIN}
+    return exposure.splits_with_words_of(take, [clip.cut.span for clip in note.clips if clip.cut.label])
+
+
+def clip_fields(found: NoteClip) -> dict[str, object]:
+    cut = found.cut
+    return {
+        "label": cut.label or "",
+        "start": cut.span.start,
+        "end": cut.span.end,
+        "heard": cut.heard or "",
+        "confidence": cut.confidence,
+        "quality": asdict(found.quality),
+        "flags": list(cut.flags),
+    }
+
+
+def _retire_redone(redo: Take, labels: set[str]) -> None:
+    """Only words that the redo really holds are replaced, and never one that a reviewer has decided."""
+    assert redo.redo_of is not None
+    for earlier in [redo.redo_of, *redo.redo_of.redos.filter(created_at__lt=redo.created_at)]:
+        undecided = Clip.objects.filter(Q(status=ClipStatus.PENDING) | Q(approver=Approver.MACHINE), take=earlier)
+        if undecided.filter(label__in=labels).update(status=ClipStatus.REPLACED, approver=""):
+            Take.objects.filter(pk=earlier.pk).update(revision=F("revision") + 1)
+            queue.refresh(earlier.id)

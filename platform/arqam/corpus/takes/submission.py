@@ -1,0 +1,141 @@
+"""Taking in a recording. Once `store_take` returns, it is safe whatever happens to the workers."""
+
+import errno
+import random
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from arqam.corpus import campaigns
+from arqam.corpus.errors import Refused
+from arqam.corpus.models import Campaign, Speaker, Take
+from arqam.corpus.takes import files
+from arqam.jobs import leases, loose_files
+from arqam.jobs.models import JobStatus
+from recognizer.audio import Audio
+from recognizer.audio.decoding import decode
+from recognizer.segmentation.splitting import MAX_PROMPT_WORDS, require_sound
+
+# Counts redone and refused recordings too, so that one visitor cannot fill the disk.
+_RECORDINGS_PER_TAKE = 30
+
+
+def usable_audio(data: bytes) -> Audio:
+    audio = decode(data, max_seconds=settings.MAX_SECONDS)
+    require_sound(audio)
+    return audio
+
+
+@dataclass(frozen=True)
+class Original:
+    """A recording that is in storage, and has no take yet."""
+
+    take_id: uuid.UUID
+    hold: loose_files.Hold
+
+
+@contextmanager
+def store_original(take_id: uuid.UUID, data: bytes) -> Iterator[Original]:
+    """Write a take's file, before any lock is taken. It is deleted again unless the block commits a `store_take`."""
+    key = files.key(take_id, "original")
+    with loose_files.writing(key, ContentFile(data), is_named=Take.objects.filter(pk=take_id).exists) as hold:
+        yield Original(take_id, hold)
+
+
+def store_take(speaker: Speaker, original: Original, audio: Audio, **fields: Any) -> Take:
+    """Give an original its row. Call it inside a transaction."""
+    original.hold.keep()
+    return Take.objects.create(
+        id=original.take_id,
+        campaign_id=speaker.campaign_id,
+        speaker=speaker,
+        fingerprint=audio.fingerprint(),
+        seconds=audio.seconds,
+        due_at=leases.lease_end(),
+        **fields,
+    )
+
+
+def counted_takes(speaker: Speaker) -> QuerySet[Take]:
+    return speaker.takes.filter(redo_of=None).exclude(status=JobStatus.REFUSED)
+
+
+def next_prompt(speaker: Speaker) -> list[str]:
+    """A shuffle is the same until the take is sent: a phone may reload the page while a voice note is being made."""
+    words = list(speaker.campaign.vocabulary)
+    if speaker.campaign.shuffled:
+        random.Random(f"{speaker.public_id} {counted_takes(speaker).count()}").shuffle(words)
+    return words
+
+
+def _require_room() -> None:
+    """The last of the disk is kept for the database, and for cutting the takes that are already stored."""
+    disk = shutil.disk_usage(settings.DATA_DIR)
+    if disk.free < min(2**28, disk.total // 50):
+        raise OSError(errno.ENOSPC, "The disk is nearly full")
+
+
+def submit(
+    speaker: Speaker,
+    data: bytes,
+    *,
+    take_id: uuid.UUID,
+    prompt: list[str],
+    consent_id: int,
+    redo_of: uuid.UUID | None,
+    shown_at: Sequence[float] = (),
+) -> Take:
+    """Store a speaker's recording, and queue it for a worker.
+
+    Sending the same `take_id` again returns the stored take. Raises `UnusableAudio` or `Refused`.
+    """
+    _require_room()
+    audio = usable_audio(data)
+    try:
+        with store_original(take_id, data) as original, transaction.atomic():
+            campaign = campaigns.lock(speaker.campaign_id)
+            _check(campaign, speaker, prompt, redo_of)
+            take = store_take(
+                speaker,
+                original,
+                audio,
+                prompt=prompt,
+                shown_at=list(shown_at),
+                consent_id=consent_id,
+                redo_of_id=redo_of,
+                register=campaign.register,
+            )
+            leases.send(take)
+    except loose_files.AlreadyNamed:
+        if stored := speaker.takes.filter(pk=take_id).first():
+            return stored
+        raise _out_of_date() from None
+    return take
+
+
+def _out_of_date() -> Refused:
+    return Refused(_("The page is out of date. Reload it and try again."), "bad_request")
+
+
+def _check(campaign: Campaign, speaker: Speaker, prompt: list[str], redo_of: uuid.UUID | None) -> None:
+    if not Speaker.objects.filter(pk=speaker.pk, blocked=False, merged_into=None).exists():
+        raise Refused(_("This speaker can no longer send recordings."), "speaker_gone")
+    if campaign.paused:
+        raise Refused(_("This campaign is paused."), "paused")
+    if not 0 < len(prompt) <= MAX_PROMPT_WORDS or not set(prompt) <= set(campaign.vocabulary):
+        raise _out_of_date()
+    if redo_of and not speaker.takes.filter(pk=redo_of, redo_of=None).exists():
+        raise _out_of_date()
+    if speaker.takes.count() >= campaign.takes_per_speaker * _RECORDINGS_PER_TAKE:
+        raise Refused(_("There have been too many attempts from this speaker."), "too_many")
+    if redo_of is None and counted_takes(speaker).count() >= campaign.takes_per_speaker:
+        raise Refused(_("You have sent all the recordings that this campaign needs. Thank you!"), "enough")

@@ -1,0 +1,1 @@
+"""Between the network and Django, and the processes of `arqam serve`."""

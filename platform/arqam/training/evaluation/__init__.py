@@ -1,0 +1,1 @@
+"""Scoring a model on speakers that it has never heard."""

@@ -1,0 +1,1 @@
+"""From approved clips to a trained bundle."""

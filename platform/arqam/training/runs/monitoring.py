@@ -1,0 +1,80 @@
+"""What a run reports while it trains: to its row, for the site, and to TensorBoard."""
+
+import hashlib
+import time
+from dataclasses import asdict
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+import recognizer
+from arqam.jobs import leases
+from arqam.training.models import TrainingRun
+from recognizer.progress import Check, Monitor
+
+_SCALARS = {
+    "loss": "loss/training",
+    "accuracy": "accuracy/training",
+    "validation_loss": "loss/validation",
+    "validation_accuracy": "accuracy/validation",
+}
+
+
+class Abandoned(Exception):
+    """The run was cancelled, or a speaker in its snapshot withdrew."""
+
+
+class RunMonitor(Monitor):
+    def __init__(self, run: TrainingRun, also: Monitor) -> None:
+        self._run, self._also, self._reported_at = run, also, 0.0
+        run.curves, run.notes = [], {}
+
+    def step(self, done: int, total: int) -> None:
+        self._also.step(done, total)
+        self.still_wanted(percent=90 * done // total)
+
+    def still_wanted(self, percent: int = 95) -> None:
+        if time.monotonic() - self._reported_at > 1:
+            self._reported_at = time.monotonic()
+            if not leases.update(self._run, percent=percent):
+                raise Abandoned
+
+    def check(self, check: Check) -> None:
+        self._also.check(check)
+        # JSON has no way to write the loss of a run that diverged.
+        point = {name: x if x is not None and abs(x) < 1e30 else None for name, x in asdict(check).items()}
+        self._run.curves.append(point)
+        leases.update(self._run, curves=self._run.curves)
+        write_logs(log_folder(self._run), [point])
+
+    def note(self, **facts: object) -> None:
+        self._run.device = str(facts.pop("device", self._run.device))
+        self._run.notes |= facts
+        leases.update(self._run, device=self._run.device, notes=self._run.notes)
+
+
+def log_folder(run: TrainingRun) -> Path:
+    return settings.DATA_DIR / "tensorboard" / f"run-{run.pk}-{run.model_name}"
+
+
+def write_logs(folder: Path, points: list[dict[str, Any]]) -> None:
+    from tensorboardX import SummaryWriter
+
+    # The suffix keeps two writers within one second from sharing a file.
+    with SummaryWriter(str(folder), filename_suffix=f".{time.time_ns()}") as writer:
+        for point in points:
+            for name, tag in _SCALARS.items():
+                if point[name] is not None:
+                    writer.add_scalar(tag, point[name], point["step"])
+
+
+@cache
+def code_version() -> str:
+    """The release, and a digest of the recogniser's source and starters, which also tells checkouts apart."""
+    root, digest = Path(recognizer.__file__).parent, hashlib.sha256()
+    for file in sorted(file for pattern in ("*.py", "*.arqam", "*.zip") for file in root.rglob(pattern)):
+        digest.update(file.read_bytes())
+    return f"{metadata.version('arqam')}+{digest.hexdigest()[:10]}"

@@ -1,0 +1,165 @@
+"""Carrying out a run. This may load Keras, so it happens only in a process of its own."""
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db import transaction
+
+from arqam.corpus import campaigns
+from arqam.corpus.live import ModelRef, live_model, load_bundle
+from arqam.corpus.models import Split
+from arqam.corpus.review import suspects
+from arqam.corpus.takes import files
+from arqam.corpus.takes.indexing import ensure_indexed
+from arqam.jobs import leases
+from arqam.jobs.models import JobStatus
+from arqam.training.evaluation import results, scoring
+from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, Snapshot, TrainingRun
+from arqam.training.runs import fitting, monitoring, scheduling, snapshots
+from arqam.training.runs.monitoring import Abandoned, RunMonitor
+from arqam.training.runs.partitions import Partition, partition
+from arqam.training.versions import promotion, storing
+from recognizer.catalogue import open_model
+from recognizer.errors import ModelUnavailable, RecognizerError
+from recognizer.models.bundle import Bundle
+from recognizer.progress import Monitor
+
+
+def carry_out(run_id: int, watcher: Monitor) -> bool:
+    """Claim a run and train it. False if it is finished already, or another process holds it."""
+    with leases.claimed(TrainingRun, run_id) as run:
+        if run:
+            _train_and_report(run, watcher)
+    return run is not None
+
+
+def carry_out_attempt(run_id: int, attempt: int) -> None:
+    """Train a run that this process's parent has claimed."""
+    if run := TrainingRun.objects.filter(pk=run_id, status=JobStatus.RUNNING, attempts=attempt).first():
+        with leases.working_on(run):
+            _train_and_report(run, Monitor())
+
+
+def _train_and_report(run: TrainingRun, watcher: Monitor) -> None:
+    try:
+        _train(run, RunMonitor(run, watcher))
+    except RecognizerError as error:
+        leases.finish(run, JobStatus.FAILED, error=str(error), error_code=error.code)
+    except MemoryError:
+        leases.finish(run, JobStatus.FAILED, error="The run ran out of memory.", error_code="out_of_memory")
+    except (Abandoned, files.TakeDeleted):
+        if leases.finish(run, JobStatus.CANCELLED, error="A speaker withdrew while it ran.", corpus_digest=""):
+            run.campaign.refresh_from_db()
+            scheduling.replace_tainted(run.campaign)
+    except FileNotFoundError as error:
+        leases.finish(run, JobStatus.FAILED, error=str(error), error_code="missing_file")
+    except KeyboardInterrupt:
+        leases.cancel(run)
+        raise
+    else:
+        if run.purpose == Purpose.LIVE and run.model_name == run.campaign.model_name:
+            suspects.rank(run.campaign)
+
+
+def _train(run: TrainingRun, monitor: RunMonitor) -> None:
+    ensure_indexed(run.campaign.takes.all())
+    snapshot = run.snapshot = _snapshot_for(run)
+    if snapshot.tainted:
+        raise Abandoned
+    run.corpus_digest, run.code_version = snapshot.digest, monitoring.code_version()
+    leases.update(run, snapshot=snapshot, corpus_digest=snapshot.digest, code_version=run.code_version, curves=[])
+    shutil.rmtree(monitoring.log_folder(run), ignore_errors=True)
+    clips, began = partition(run, snapshot), time.monotonic()
+    bundle = fitting.fit(run, clips, monitor)
+    leases.update(run, seconds=time.monotonic() - began, settings=bundle.settings)
+    _save(run, snapshot, clips, bundle, monitor)
+
+
+@transaction.atomic
+def _snapshot_for(run: TrainingRun) -> Snapshot:
+    """The first run of an experiment takes the snapshot for all of them."""
+    campaigns.lock(run.campaign_id)
+    if given := Snapshot.objects.filter(runs=run).first():
+        # A run for the live model that is started again learns from today's clips.
+        return snapshots.take_snapshot(run.campaign) if run.purpose == Purpose.LIVE else given
+    snapshot = snapshots.take_snapshot(run.campaign)
+    if run.experiment:
+        run.experiment.runs.update(snapshot=snapshot)
+    return snapshot
+
+
+def _save(run: TrainingRun, snapshot: Snapshot, clips: Partition, bundle: Bundle, monitor: RunMonitor) -> None:
+    evaluator = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
+    outcomes = evaluator.evaluate(clips)
+    validation = [one for one in outcomes if one.split == Split.VALIDATION and one.label]
+    version = None
+    # An admin may change the live model while it is being scored, or store another version.
+    while version is None:
+        contest = _contest(run, clips, validation, monitor)
+        with suppress(storing.NumberTaken), storing.store_bundle(run.campaign, bundle) as stored:
+            version = _add_version(run, snapshot, stored, contest, outcomes, evaluator.latency_ms)
+    results.summaries([version])
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """How a new model did against the live one. `result` is empty where the two were not compared."""
+
+    live: ModelRef | None
+    measured: bool
+    result: dict[str, Any] = field(default_factory=dict)
+    live_is_lost: bool = False
+
+
+def _contest(run: TrainingRun, clips: Partition, validation: list[Outcome], monitor: RunMonitor) -> _Contest:
+    run.campaign.refresh_from_db()
+    contest = _Contest(live_model(run.campaign), measured=bool(validation))
+    if contest.live is None or run.purpose != Purpose.LIVE:
+        return contest
+    try:
+        # Not through the cache of models, which would hide that the file is gone.
+        bundle = load_bundle(contest.live)
+    except ModelUnavailable:
+        return replace(contest, live_is_lost=True)
+    if bundle.name != run.model_name:
+        return contest
+    rival = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
+    old = rival.score_words(clips.scored[Split.VALIDATION], Split.VALIDATION)
+    return replace(contest, result=promotion.contest(contest.live, old, validation))
+
+
+@transaction.atomic
+def _add_version(
+    run: TrainingRun,
+    snapshot: Snapshot,
+    stored: storing.StoredBundle,
+    contest: _Contest,
+    outcomes: list[Outcome],
+    latency_ms: float | None,
+) -> ModelVersion | None:
+    """None if another model has gone live since the contest."""
+    campaign = campaigns.lock(run.campaign_id)
+    if live_model(campaign) != contest.live:
+        return None
+    if Snapshot.objects.get(pk=snapshot.pk).tainted or not leases.finish(run, percent=100):
+        raise Abandoned
+    verdict = promotion.judge(
+        campaign, run, contest.result, measured=contest.measured, live_is_lost=contest.live_is_lost
+    )
+    version = storing.add(run, stored, verdict=verdict, contest=contest.result, latency_ms=latency_ms)
+    _record(version, outcomes)
+    if verdict in PROMOTING:
+        promotion.go_live(campaign, version.ref, pinned=False)
+    if run.model_name == campaign.model_name and run.purpose == Purpose.LIVE:
+        promotion.retire_tainted(campaign)
+    return version
+
+
+def _record(version: ModelVersion, outcomes: list[Outcome]) -> None:
+    still_there = set(version.campaign.clips.values_list("pk", flat=True))
+    for outcome in outcomes:
+        outcome.version = version
+    Outcome.objects.bulk_create([outcome for outcome in outcomes if outcome.clip_id in still_there], batch_size=2000)

@@ -1,0 +1,158 @@
+"""Turn the bytes of an audio file into `Audio`, judging by content alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+import soxr
+
+from recognizer.audio import RATE, Audio, Floats
+from recognizer.audio.channels import mix_down, mix_whole
+from recognizer.audio.containers import separate_parts
+from recognizer.audio.tracks import READ_ERRORS, Block, Track, format_name, open_container
+from recognizer.errors import Damaged, EmptyFile, NotAudio, TooLong, UnusableAudio
+
+MAX_SECONDS = 180.0
+# What files of the formats that `decode` reads are usually called.
+SUFFIXES = (
+    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".amr", ".3gp", ".webm", ".mp4", ".aif", ".aiff",
+    ".caf", ".sph", ".wma", ".au",
+)  # fmt: skip
+
+_LOWEST_RATE = 2_000
+_HIGHEST_RATE = 384_000
+# Some programs write floats on the scale of 16-bit integers.
+_LOUDEST = 1e6
+_CONTAINER_MARKS = (
+    b"ftyp", b"WAVE", b"OggS", b"fLaC", b"AIFF", b"caff", b"#!AMR", b"ID3", b"\x1a\x45\xdf\xa3", b"NIST_1A", b".snd",
+    b"\x30\x26\xb2\x75",
+)  # fmt: skip
+_SUFFIX_OF_FORMAT = {"matroska": "webm", "mov": "m4a", "asf": "wma", "nistsphere": "sph"}
+
+
+def decode(data: bytes, *, max_seconds: float = MAX_SECONDS) -> Audio:
+    """Reads all that can be read, and sets `truncated` if the file had more.
+
+    Raises an `UnusableAudio` that names the cause. Silence is not an error here.
+    """
+    if not data:
+        raise EmptyFile("The file is empty.")
+    reader = _Reader(data, max_seconds)
+    try:
+        parts = _mixed_stretches(reader)
+    except READ_ERRORS as error:
+        raise _unreadable(data) from error
+    # FFmpeg takes some other files for MP3, and finds a frame here and there.
+    if reader.bad_packets > reader.good_packets and not _has_container_mark(data):
+        raise _unreadable(data)
+    if not any(map(len, parts)):
+        raise Damaged("The file holds no sound: it is empty or truncated after its header.")
+    mono = np.concatenate(parts) if len(parts) > 1 else parts[0]
+    return Audio(mono - mono.mean(), truncated=reader.truncated)
+
+
+def from_samples(samples: np.ndarray, *, rate: int, max_seconds: float = MAX_SECONDS) -> Audio:
+    """The longer of two dimensions is time."""
+    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu":
+        raise NotAudio(f"Expected numbers in one or two dimensions, not {samples.dtype} of shape {samples.shape}.")
+    if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
+        raise NotAudio(f"The rate must be from {_LOWEST_RATE} to {_HIGHEST_RATE} samples a second, not {rate}.")
+    if max(samples.shape) > max_seconds * rate:
+        raise TooLong(f"The recording is too long: the limit is {max_seconds:g} seconds.")
+    if not samples.size or max(samples.shape) * RATE < rate:
+        raise EmptyFile("The array holds no sound.")
+    by_time = samples if samples.ndim == 2 and len(samples) >= samples.shape[1] else np.atleast_2d(samples).T
+    floats = np.ascontiguousarray(by_time, np.float32)
+    if samples.dtype.kind != "f":
+        # The type says little: a list of 16-bit samples arrives as int64.
+        floats /= max(2**15, float(np.abs(floats).max()))
+    mono = mix_whole(_checked(floats if rate == RATE else soxr.resample(floats, rate, RATE)).T)
+    return Audio(mono - mono.mean())
+
+
+def file_suffix(data: bytes) -> str:
+    """The usual extension for a file that `decode` accepts."""
+    with open_container(data) as container:
+        name = format_name(container)
+    return _SUFFIX_OF_FORMAT.get(name, name)
+
+
+class _Reader:
+    """Reads a file as stretches, each of one rate and one number of channels. Most files have one stretch."""
+
+    def __init__(self, data: bytes, max_seconds: float) -> None:
+        self._data = data
+        self._max_seconds = max_seconds
+        self.truncated = False
+        self.good_packets = 0
+        self.bad_packets = 0
+
+    def stretches(self) -> Iterator[Iterator[Floats]]:
+        """Each is a run of chunks at 16 kHz, of shape (samples, channels), to be used before the next is asked for."""
+        for (rate, channels), blocks in groupby(self._within_limits(self._blocks()), lambda block: block.form):
+            yield map(_checked, _resampled(blocks, rate, channels))
+
+    def _blocks(self) -> Iterator[Block]:
+        for part in separate_parts(self._data):
+            try:
+                container = open_container(part)
+            except READ_ERRORS:
+                if not self.good_packets:
+                    raise
+                self.truncated = True
+                return
+            with container:
+                track = Track(part, container)
+                yield from track.blocks()
+                self.truncated |= track.truncated
+                self.good_packets += track.good_packets
+                self.bad_packets += track.bad_packets
+
+    def _within_limits(self, blocks: Iterator[Block]) -> Iterator[Block]:
+        """Headers can lie about duration, so the limit counts decoded samples."""
+        samples_at_rate: Counter[int] = Counter()
+        for block in blocks:
+            if not _LOWEST_RATE <= block.rate <= _HIGHEST_RATE:
+                raise Damaged(f"The file is damaged: it claims {block.rate} samples a second.")
+            samples_at_rate[block.rate] += len(block.samples)
+            if sum(samples / rate for rate, samples in samples_at_rate.items()) > self._max_seconds:
+                raise TooLong(f"The recording is too long: the limit is {self._max_seconds:g} seconds.")
+            yield block
+
+
+def _mixed_stretches(reader: _Reader) -> list[Floats]:
+    mixes = [mix_down(chunks) for chunks in reader.stretches()]
+    parts = [mix for mix in mixes if not isinstance(mix, int)]
+    if len(parts) == len(mixes):
+        return parts
+    # One channel of many is wanted. Reading again costs less than keeping them all in case.
+    return [
+        np.concatenate([chunk[:, mix].copy() for chunk in chunks]) if isinstance(mix, int) else mix
+        for mix, chunks in zip(mixes, reader.stretches(), strict=True)
+    ]
+
+
+def _resampled(blocks: Iterator[Block], rate: int, channels: int) -> Iterator[Floats]:
+    if rate == RATE:
+        yield from (block.samples for block in blocks)
+        return
+    resampler = soxr.ResampleStream(rate, RATE, channels)
+    yield from (resampler.resample_chunk(block.samples) for block in blocks)
+    yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
+
+
+def _checked(samples: Floats) -> Floats:
+    if not np.abs(samples).max(initial=0) < _LOUDEST:
+        raise Damaged("The file is damaged: some of its samples are impossibly large, or are not numbers.")
+    return samples
+
+
+def _has_container_mark(data: bytes) -> bool:
+    return any(mark in data[:12] for mark in _CONTAINER_MARKS)
+
+
+def _unreadable(data: bytes) -> UnusableAudio:
+    if _has_container_mark(data):
+        return Damaged("The file is truncated or damaged, so its sound cannot be read. Send it again.")
+    return NotAudio("The file is not audio in a known format (WAV, MP3, M4A, Ogg, WebM, FLAC, AMR…).")

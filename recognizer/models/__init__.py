@@ -1,0 +1,1 @@
+"""Bundles, and the networks that run from them."""

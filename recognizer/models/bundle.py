@@ -1,0 +1,117 @@
+"""A trained model as one immutable zip file. It holds no pickle, so opening one runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, field
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from recognizer.audio import Floats
+from recognizer.errors import ModelUnavailable
+from recognizer.models.front_ends import TAGGER_NAMES, Levelling
+
+FORMAT = 1
+# The vocabulary of the starters.
+DIGITS = tuple("0123456789")
+
+_CARD = "README.md"
+_MOST_UNPACKED_BYTES = 256 * 2**20
+_UNREADABLE = (
+    zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, TypeError, ValueError,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Turns a word's mean scores into probabilities. A negative `other_bias` makes rejection rarer."""
+
+    temperature: float = 1.0
+    other_bias: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    name: str
+    labels: tuple[str, ...]
+    onnx: bytes
+    weights: list[Floats]
+    # Taggers only.
+    mel_filters: Floats = field(default_factory=lambda: np.zeros(0))
+    levelling: Levelling = field(default_factory=Levelling)
+    calibration: Calibration = field(default_factory=Calibration)
+    # Digests of a starter's training audio: they let an instance recognise speakers it must not be scored on.
+    heard: frozenset[str] = frozenset()
+    settings: dict[str, Any] = field(default_factory=dict)
+    # The model card, in Markdown.
+    card: str = ""
+
+    def to_bytes(self) -> bytes:
+        manifest = {
+            "format": FORMAT,
+            "name": self.name,
+            "labels": self.labels,
+            "levelling": asdict(self.levelling),
+            "calibration": asdict(self.calibration),
+            "weights": len(self.weights),
+            "heard": sorted(self.heard),
+            "settings": self.settings,
+        }
+        members = {
+            "manifest.json": json.dumps(manifest, ensure_ascii=False).encode(),
+            **({_CARD: self.card.encode()} if self.card else {}),
+            "model.onnx": self.onnx,
+            "mel_filters.npy": _npy(self.mel_filters),
+            **{f"weights/{index}.npy": _npy(array) for index, array in enumerate(self.weights)},
+        }
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        return packed.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Bundle":
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
+                    raise ValueError(f"it would unpack to more than {_MOST_UNPACKED_BYTES // 2**20} MB")
+                manifest = json.loads(archive.read("manifest.json"))
+                if manifest["format"] > FORMAT:
+                    raise ModelUnavailable(
+                        f"The bundle has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
+                    )
+                return cls(
+                    name=str(manifest["name"]),
+                    labels=tuple(map(str, manifest["labels"])),
+                    onnx=archive.read("model.onnx"),
+                    weights=[_array(archive, f"weights/{index}.npy") for index in range(manifest["weights"])],
+                    mel_filters=_array(archive, "mel_filters.npy"),
+                    levelling=Levelling(**manifest["levelling"]),
+                    calibration=Calibration(**manifest["calibration"]),
+                    heard=frozenset(manifest["heard"]),
+                    settings=dict(manifest.get("settings", {})),
+                    card=archive.read(_CARD).decode() if _CARD in archive.namelist() else "",
+                )
+        except _UNREADABLE as error:
+            raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
+
+
+def load_starter(name: str = "lstm") -> Bundle:
+    """A model for Arabic digits that ships with Arqam."""
+    if name not in TAGGER_NAMES:
+        raise ModelUnavailable(f"There is no starter named {name!r}. Choose from {', '.join(TAGGER_NAMES)}.")
+    return Bundle.from_bytes((resources.files("recognizer") / "starters" / f"{name}.arqam").read_bytes())
+
+
+def _npy(array: Floats) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Any:
+    return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)

@@ -1,0 +1,86 @@
+"""The frozen encoder of `openai/whisper-tiny`: fetching it, and running it on audio of any length."""
+
+import hashlib
+import os
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from recognizer.audio import Floats
+from recognizer.errors import ModelUnavailable
+from recognizer.models.runtime import Session, open_session
+
+REPOSITORY = "openai/whisper-tiny"
+REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
+WEIGHTS = "model.safetensors"
+# A tagger is only right on the very encoder it was trained on.
+WEIGHTS_SHA256 = "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"
+FOLDER_VARIABLE = "ARQAM_WHISPER_DIR"
+
+# In 10 ms frames. Attention costs the square of its window, so long notes run in overlapping pieces.
+_KEPT, _CONTEXT = 320, 50
+
+
+@dataclass(frozen=True)
+class Encoder:
+    session: Session
+
+    def __call__(self, log_mel: Floats) -> Floats:
+        """From (batch, frames, 80) to (batch, frames / 2, 768): the middle and last layers side by side."""
+        frames = log_mel.shape[1]
+        if frames <= _KEPT + 2 * _CONTEXT:
+            return self._run(log_mel)
+        pieces = []
+        for start in range(0, frames, _KEPT):
+            first = min(max(0, start - _CONTEXT), frames - _KEPT - 2 * _CONTEXT)
+            encoded = self._run(log_mel[:, first : first + _KEPT + 2 * _CONTEXT])
+            pieces.append(encoded[:, (start - first) // 2 :][:, : _KEPT // 2])
+        return np.concatenate(pieces, axis=1)
+
+    def _run(self, log_mel: Floats) -> Floats:
+        return self.session.run(None, {"log_mel": log_mel.astype(np.float32)})[0]
+
+
+@cache
+def load_encoder(*, threads: int) -> Encoder:
+    """Converts the published weights on first use, and works offline from then on."""
+    folder = Path(os.environ.get("ARQAM_CACHE_DIR") or platformdirs.user_cache_dir("arqam"))
+    graph = folder / f"whisper-tiny-encoder-{WEIGHTS_SHA256[:12]}.onnx"
+    if not graph.exists():
+        from recognizer.models.whisper_graph import encoder_graph
+
+        converted = encoder_graph(_verified(find_weights()))
+        folder.mkdir(parents=True, exist_ok=True)
+        # Renamed into place, so that another worker never opens half a file.
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
+            partial.write(converted)
+        Path(partial.name).replace(graph)
+    return Encoder(open_session(str(graph), threads=threads))
+
+
+def find_weights() -> Path:
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        if not (Path(folder) / WEIGHTS).is_file():
+            raise ModelUnavailable(f"{FOLDER_VARIABLE} is set to {folder}, which has no {WEIGHTS} of {REPOSITORY}.")
+        return Path(folder) / WEIGHTS
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(REPOSITORY, WEIGHTS, revision=REVISION))
+    except Exception as error:  # The hub client passes on many unrelated errors from its HTTP stack.
+        raise ModelUnavailable(
+            f"whisper-lstm needs {REPOSITORY}, and the Hugging Face hub could not be reached "
+            f"({type(error).__name__}). Connect once, or set {FOLDER_VARIABLE} to a folder that holds its "
+            f"{WEIGHTS}. The lstm model works without it."
+        ) from error
+
+
+def _verified(weights: Path) -> Path:
+    with weights.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != WEIGHTS_SHA256:
+            raise ModelUnavailable(f"{weights} is damaged, or is not the {WEIGHTS} of {REPOSITORY}.")
+    return weights

@@ -1,0 +1,1 @@
+"""From a voice note and its prompt to labelled clips."""

@@ -1,0 +1,1 @@
+"""Making varied training audio from clean clips."""

@@ -1,0 +1,1 @@
+"""The recipes that build the files in `recognizer/starters/`."""

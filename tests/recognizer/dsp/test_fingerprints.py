@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from recognizer.audio import RATE, Audio, Span
+from recognizer.audio.decoding import decode
+from recognizer.dsp.fingerprints import Fingerprint, Query
+from recognizer.dsp.known_recordings import known_to_starters
+from recognizer.models.bundle import load_starter
+from recognizer.models.front_ends import TAGGER_NAMES
+from tests import sounds
+
+ENCODINGS = [
+    ("wav", "pcm_s16le", 44_100),
+    ("wav", "pcm_s16le", 8000),
+    ("mp3", "libmp3lame", 16_000, 16_000),
+    ("ipod", "aac", 44_100, 64_000),
+    ("ogg", "libopus", 48_000, 16_000),
+]
+
+
+def overlap(stored, audio):
+    return Query(audio).overlap(Fingerprint.from_bytes(Query(stored).fingerprint().to_bytes()))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_quieter_trimmed_copy_of_a_real_word_is_found(corpora, encoding):
+    for example in corpora.digits("validation")[::23]:
+        stored = example.load()
+        copy = decode(sounds.reencoded(Audio(stored.samples[333:] / 5), *encoding))
+        assert overlap(stored, copy).is_copy
+
+
+def test_one_speakers_takes_are_told_apart(corpora):
+    examples = corpora.digits("validation")
+    queries = [Query(example.load()) for example in examples if example.speaker == examples[0].speaker]
+    stored = [query.fingerprint() for query in queries]
+    matched = [[index for index, one in enumerate(stored) if query.overlap(one)] for query in queries]
+    assert matched == [[index] for index in range(100)]
+
+
+def test_a_clip_and_its_note_share_a_moment_and_neither_is_a_copy():
+    note = sounds.note()
+    clip = note.cut(Span(1.5, 2.3))
+    in_note, in_clip = overlap(note, clip), overlap(clip, note)
+
+    assert (in_note.is_copy, in_clip.is_copy) == (False, False)
+    assert [later - own for own, later in in_note.moments] == pytest.approx([1.5] * len(in_note.moments), abs=0.01)
+    assert all(1.65 < own < 2.1 for own, _ in in_clip.moments)
+
+
+def test_a_note_with_one_word_of_its_own_is_no_copy():
+    longer = Audio(np.concatenate([sounds.note().samples, sounds.note(["aa"], voice=1).samples]))
+    assert (overlap(sounds.note(), longer).is_copy, overlap(longer, sounds.note()).is_copy) == (False, True)
+
+
+def test_the_same_loud_hum_does_not_make_two_takes_one():
+    time = np.arange(len(sounds.note().samples)) / RATE
+    hum = sum(0.3 * np.sin(2 * np.pi * hz * time) for hz in (100, 150, 250))
+    assert overlap(*(Audio(sounds.note(voice=voice).samples + hum) for voice in (1, 2))) is None
+
+
+@pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(RATE), np.ones(1)])
+def test_next_to_nothing_matches_nothing(samples):
+    assert overlap(Audio(samples), sounds.note()) is overlap(sounds.note(), Audio(samples)) is None
+
+
+@pytest.mark.parametrize(("split", "heard"), [("train", True), ("validation", False), ("test", False)])
+def test_the_starters_know_their_own_recordings_in_any_encoding(corpora, split, heard):
+    """It fails too if a change to the fingerprint has left the stored ones behind."""
+    digests = frozenset.intersection(*(load_starter(name).heard for name in TAGGER_NAMES))
+    for example in corpora.digits(split)[::61]:
+        found = known_to_starters().find(Query(decode(sounds.reencoded(example.load(), bit_rate=24_000))))
+        assert (found in digests) if heard else (found is None)
