@@ -12,7 +12,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from arqam.corpus.errors import Refused
+from arqam.errors import Refused
 
 
 def main() -> None:

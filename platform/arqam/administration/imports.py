@@ -7,11 +7,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from arqam.accounts.access import StaffRequest, admins_only
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import uploads
 from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.models import Import
+from arqam.errors import Refused
 from arqam.web.selection import campaign_url, selected_campaign
 
 _PREVIEWED = 20

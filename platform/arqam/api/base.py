@@ -16,8 +16,8 @@ from arqam.accounts import allowances
 from arqam.accounts.models import ApiKey, Scope
 from arqam.api.errors import STATUSES, ErrorSerializer
 from arqam.corpus.campaigns import find_campaign
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
+from arqam.errors import ErrorCode, Refused
 
 LARGEST_ID = 2**63 - 1
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -50,7 +50,7 @@ def documented(name: str, answers: dict[Any, Any], **more: Any) -> Callable[[Any
 
 def find(rows: QuerySet[Any], key: object, noun: str) -> Any:
     if (isinstance(key, int) and key > LARGEST_ID) or (row := rows.filter(pk=key).first()) is None:
-        raise Refused(f"There is no such {noun}.", f"unknown_{noun}")
+        raise Refused(f"There is no such {noun}.", ErrorCode(f"unknown_{noun}"))
     return row
 
 

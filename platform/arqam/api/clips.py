@@ -9,9 +9,9 @@ from rest_framework.response import Response
 from arqam.accounts.keys import reviewer_for
 from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, Paging, documented, find, page_of
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.review import decisions
+from arqam.errors import ErrorCode, Refused
 from arqam.web import playback
 from recognizer.audio import Span
 
@@ -107,5 +107,7 @@ class ClipReview(Endpoint):
             stamps = {clip.pk: decisions.stamp(clip)}
             results = decisions.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
             if results[clip.pk] != decisions.Result.DONE:
-                raise Refused("Someone else changed this clip first, so your decision was not saved.", "conflict")
+                raise Refused(
+                    "Someone else changed this clip first, so your decision was not saved.", ErrorCode.CONFLICT
+                )
         return Response(describe_clip(find(_CLIPS, clip_id, "clip")))

@@ -11,13 +11,11 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from arqam.accounts.allowances import Exhausted
-from arqam.corpus.errors import Refused
+from arqam.errors import ErrorCode, Refused
+from arqam.web.errors import error_body, error_response, status_of
 from recognizer.errors import RecognizerError
 
 STATUSES = (400, 401, 403, 404, 409, 410, 413, 415, 429, 503)
-
-_CONFLICTS = ("conflict", "paused", "enough", "too_many", "speaker_gone", "consent_changed", "too_little_data")
-_BY_CODE = {**dict.fromkeys(_CONFLICTS, 409), "key_reused": 409, "revoked": 410, "model_unavailable": 503}
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -31,30 +29,33 @@ def _flat(detail: Any) -> str:
     return " ".join(map(_flat, detail)) if isinstance(detail, list) else str(detail)
 
 
+def _answer(message: object, code: str) -> Response:
+    return Response(error_body(message, code), status_of(code))
+
+
 def describe_error(error: Exception, context: Any) -> Response | None:
+    """Django REST framework's exception handler. None leaves the error to the middleware."""
     if isinstance(error, RecognizerError | Refused):
-        status = 404 if error.code.startswith("unknown_") else _BY_CODE.get(error.code, 400)
-        return Response({"error": str(error), "code": error.code}, status=status)
+        return _answer(error, error.code)
     if isinstance(error, Exhausted):
-        return Response({"error": str(error), "code": "throttled"}, 429, headers={"Retry-After": error.wait_seconds})
+        throttled = _answer(error, ErrorCode.THROTTLED)
+        throttled["Retry-After"] = error.wait_seconds
+        return throttled
     if isinstance(error, SuspiciousOperation | RecursionError):
-        return Response(
-            {"error": "The request has too many fields or files, or too much text.", "code": "invalid"}, 400
-        )
+        return _answer("The request has too many fields or files, or too much text.", ErrorCode.INVALID)
     response = exception_handler(error, context)
     if response is None:
         return None
     if isinstance(error, ValidationError):
-        response.data = {"error": _flat(response.data), "code": "invalid"}
+        response.data = error_body(_flat(response.data), ErrorCode.INVALID)
     elif isinstance(error, NotAuthenticated):
-        advice = "Send an API key, as the header 'Authorization: Bearer KEY'."
-        response.data = {"error": advice, "code": error.default_code}
+        response.data = error_body("Send an API key, as the header 'Authorization: Bearer KEY'.", error.default_code)
     else:
-        response.data = {"error": str(response.data["detail"]), "code": response.data["detail"].code}
+        response.data = error_body(response.data["detail"], response.data["detail"].code)
     return response
 
 
 @csrf_exempt
 def not_found(request: HttpRequest) -> JsonResponse:
     advice = "There is no such endpoint. They all end with a slash, and /api/v1/docs/ lists them."
-    return JsonResponse({"error": advice, "code": "not_found"}, status=404)
+    return error_response(advice, ErrorCode.NOT_FOUND)

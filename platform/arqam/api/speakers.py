@@ -17,9 +17,9 @@ from rest_framework.response import Response
 from arqam.accounts.models import Scope
 from arqam.api.base import IDEMPOTENCY_KEY, Endpoint, InCampaign, Paging, documented, page_of
 from arqam.corpus import campaigns, speakers
-from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model
 from arqam.corpus.models import AgeBand, Campaign, Consent, Gender, Speaker, Tombstone
+from arqam.errors import ErrorCode, Refused
 from arqam.privacy import withdrawal
 from arqam.web.template_tags import full_address
 
@@ -82,13 +82,15 @@ def find_speaker(public_id: uuid.UUID) -> Speaker:
     """Only speakers who gave their consent here: an imported one has none to submit under."""
     speaker = Speaker.objects.filter(public_id=public_id).exclude(consent=None).first()
     if speaker is None:
-        raise Refused("There is no such speaker.", "unknown_speaker")
+        raise Refused("There is no such speaker.", ErrorCode.UNKNOWN_SPEAKER)
     return speaker
 
 
 def current_consent(campaign: Campaign, version: int) -> Consent:
     if (consent := campaign.consent).version != version:
-        raise Refused(f"The speaker must agree to version {consent.version} of the consent text.", "consent_changed")
+        raise Refused(
+            f"The speaker must agree to version {consent.version} of the consent text.", ErrorCode.CONSENT_CHANGED
+        )
     return consent
 
 
@@ -100,7 +102,7 @@ def derived_secret(endpoint: Endpoint, purpose: str) -> bytes | None:
 
 
 def key_reused() -> Refused:
-    return Refused("This Idempotency-Key was already used for a different request.", "key_reused")
+    return Refused("This Idempotency-Key was already used for a different request.", ErrorCode.KEY_REUSED)
 
 
 class Campaigns(Endpoint):

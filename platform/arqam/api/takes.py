@@ -10,10 +10,10 @@ from arqam.accounts.models import Scope
 from arqam.api.base import IDEMPOTENCY_KEY, Endpoint, documented, find
 from arqam.api.clips import ClipSerializer, describe_clip
 from arqam.api.speakers import current_consent, derived_secret, find_speaker, key_reused
-from arqam.corpus.errors import explain
 from arqam.corpus.intake.values import Labels
 from arqam.corpus.models import ClipStatus, Take
 from arqam.corpus.takes import files, submission
+from arqam.corpus.takes.refusals import explain
 from arqam.jobs.models import JobStatus
 
 

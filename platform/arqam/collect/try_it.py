@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from arqam.accounts.allowances import Exhausted
 from arqam.accounts.throttles import throttle
 from arqam.collect.uploads import upload_context
-from arqam.corpus.errors import explain
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
+from arqam.corpus.takes.refusals import explain
 from arqam.prediction import answers
 from recognizer.errors import ModelUnavailable, UnusableAudio
 

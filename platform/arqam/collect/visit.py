@@ -17,10 +17,12 @@ from arqam.collect.forms import TakeForm
 from arqam.collect.tiles import Finding, tiles_for
 from arqam.collect.uploads import upload_context
 from arqam.corpus import campaigns, dialects
-from arqam.corpus.errors import Refused, explain
 from arqam.corpus.models import Campaign, Register
 from arqam.corpus.takes import submission
+from arqam.corpus.takes.refusals import explain
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
+from arqam.web.errors import error_response
 from recognizer.errors import UnusableAudio
 
 
@@ -63,10 +65,10 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = TakeForm(request.POST)
     try:
         if not form.is_valid() or "audio" not in request.FILES:
-            raise Refused(_("The page is out of date. Reload it and try again."), "bad_request")
+            raise Refused(_("The page is out of date. Reload it and try again."), ErrorCode.BAD_REQUEST)
         sent = form.cleaned_data
         if (holder := tickets.read_ticket(sent["ticket"])) is None:
-            raise Refused(_("This speaker can no longer send recordings."), "speaker_gone")
+            raise Refused(_("This speaker can no longer send recordings."), ErrorCode.SPEAKER_GONE)
         speaker, consent_id = holder
         take = submission.submit(
             speaker,
@@ -78,9 +80,9 @@ def upload(request: HttpRequest) -> HttpResponse:
             shown_at=sent["shown_at"],
         )
     except UnusableAudio as error:
-        return JsonResponse({"error": explain(error.code), "code": error.code}, status=400)
+        return error_response(explain(error.code), error.code)
     except Refused as error:
-        return JsonResponse({"error": str(error), "code": error.code}, status=423 if error.code == "paused" else 400)
+        return error_response(error, error.code)
     return JsonResponse({"id": take.pk}, status=201)
 
 

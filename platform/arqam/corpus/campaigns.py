@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from arqam.corpus import dialects
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Consent, Speaker
+from arqam.errors import ErrorCode, Refused
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def find_campaign(slug: str | None) -> Campaign:
     if campaign := Campaign.objects.filter(slug=slug).first():
         return campaign
     known = ", ".join(Campaign.objects.values_list("slug", flat=True))
-    raise Refused(f"There is no campaign {slug!r}. Choose from: {known}.", "unknown_campaign")
+    raise Refused(f"There is no campaign {slug!r}. Choose from: {known}.", ErrorCode.UNKNOWN_CAMPAIGN)
 
 
 def lock(campaign_id: int) -> Campaign:

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from arqam.corpus.campaigns import find_campaign
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
+from arqam.errors import Refused
 from arqam.jobs.commands import ArqamCommand
 
 

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.tokens import digest, new_token
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Speaker, Split
+from arqam.errors import Refused
 
 _SHARES = {Split.TRAIN: 0.7, Split.VALIDATION: 0.15, Split.TEST: 0.15}
 

@@ -10,9 +10,14 @@ def western_digits(text: str) -> str:
     return re.sub(r"\d", lambda digit: str(int(digit[0])), text)
 
 
+def without_nul(text: str) -> str:
+    """PostgreSQL can neither store nor compare that character."""
+    return text.replace("\0", "")
+
+
 def tidy(text: str) -> str:
     """Without invisible direction marks, odd spaces or decomposed letters."""
-    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf" and letter != "\0")
+    visible = "".join(letter for letter in without_nul(text) if unicodedata.category(letter) != "Cf")
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 

@@ -14,11 +14,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.corpus.errors import Refused
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Cell, Column, Kind, Panel
 from arqam.dashboards.reliability import level_name
 from arqam.dashboards.version import address
+from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from arqam.training.evaluation import results
 from arqam.training.evaluation.scoring import NOISE_LEVELS_DB

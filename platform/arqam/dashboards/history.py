@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
-from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model, starter_for
 from arqam.corpus.models import Campaign
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Column, Kind, Panel, score_html
 from arqam.dashboards.version import find
+from arqam.errors import Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.training.evaluation import results

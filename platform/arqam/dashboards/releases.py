@@ -6,8 +6,8 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from arqam.accounts.access import StaffRequest, researchers_only
-from arqam.corpus.errors import Refused
 from arqam.dashboards.downloads import attachment
+from arqam.errors import Refused
 from arqam.releases import building
 from arqam.releases.contents import REASONS
 from arqam.releases.models import Format, Release

@@ -19,6 +19,7 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.corpus.models import Split
+from arqam.corpus.spelling import without_nul
 from arqam.dashboards import downloads, learning, reliability
 from arqam.dashboards.failures import Failures, no_link, trait_name, trait_titles
 from arqam.dashboards.panels import Panel
@@ -44,7 +45,7 @@ def chosen_split(request: HttpRequest, version: ModelVersion) -> str:
 
 
 def chosen_traits(request: HttpRequest) -> dict[str, str]:
-    return {trait: value for trait in results.TRAITS if (value := request.GET.get(trait, "").replace("\0", ""))}
+    return {trait: value for trait in results.TRAITS if (value := without_nul(request.GET.get(trait, "")))}
 
 
 @researchers_only

@@ -14,6 +14,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from arqam.errors import ErrorCode
 from arqam.jobs.faults import is_passing_fault
 from arqam.jobs.models import UNFINISHED, Job, JobStatus
 
@@ -135,7 +136,7 @@ def give_up_exhausted(jobs: QuerySet[Any]) -> None:
     now = timezone.now()
     exhausted = jobs.filter(status__in=UNFINISHED, due_at__lt=now, attempts__gte=MAX_ATTEMPTS)
     exhausted.filter(error="").update(error=f"Its worker died {MAX_ATTEMPTS} times.")
-    exhausted.update(status=JobStatus.FAILED, error_code="crashed", finished_at=now)
+    exhausted.update(status=JobStatus.FAILED, error_code=ErrorCode.CRASHED, finished_at=now)
 
 
 def sweep() -> None:

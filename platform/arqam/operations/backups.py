@@ -21,8 +21,8 @@ from django.core.management import call_command
 from filelock import FileLock
 from tqdm import tqdm
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Speaker, Tombstone
+from arqam.errors import Refused
 from arqam.operations import rows
 from arqam.privacy import digests, inventory, ledger
 from arqam.storage import scratch

@@ -14,8 +14,8 @@ from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
 from arqam.accounts.models import ApiKey, User
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Consent, Speaker
+from arqam.errors import Refused
 from arqam.jobs import loose_files
 from arqam.jobs.models import LooseFile
 from arqam.operations import rows

@@ -6,7 +6,7 @@ import socket
 
 from django.conf import settings
 
-from arqam.corpus.errors import Refused
+from arqam.errors import Refused
 from arqam.operations import readings
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from django.conf import settings
 from filelock import FileLock
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Tombstone
+from arqam.errors import Refused
 
 LedgerEntry = dict[str, Any]
 

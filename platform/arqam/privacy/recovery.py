@@ -7,7 +7,7 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from arqam.corpus.errors import Refused
+from arqam.errors import Refused
 from arqam.jobs.faults import is_passing_fault
 from arqam.privacy import digests, ledger, sweeping, withdrawal
 from arqam.privacy.models import Installation

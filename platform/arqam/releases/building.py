@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 import tempfile
-import time
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,12 +18,13 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
 from arqam.corpus.takes import files
 from arqam.corpus.takes.indexing import ensure_indexed
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
+from arqam.jobs.progress import Abandoned, ProgressReporter
 from arqam.releases import datasheet, manifests
 from arqam.releases.contents import REASONS, Contents, gather
 from arqam.releases.folder import CHECKSUMS, ReleaseFolder
@@ -34,6 +34,7 @@ from arqam.storage import scratch
 
 OnProgress = Callable[[int, int], None]
 
+_PERCENT_FOR_CLIPS = 90
 _READABLE_FILE = 0o100644 << 16
 
 
@@ -78,16 +79,11 @@ def build(release_id: int) -> None:
     with leases.claimed(Release, release_id) as release:
         if release is None:
             return
-        reported_at = 0.0
-
-        def on_clip(done: int, total: int) -> None:
-            nonlocal reported_at
-            if time.monotonic() - reported_at > 1:
-                reported_at = time.monotonic()
-                leases.update(release, percent=90 * done // total)
-
+        progress = ProgressReporter(release)
         try:
-            _store(release, on_clip)
+            _store(release, lambda done, total: progress.report(percent=_PERCENT_FOR_CLIPS * done // total))
+        except Abandoned:
+            return
         except Refused as error:
             leases.finish(release, JobStatus.FAILED, error=str(error), error_code=error.code)
 
@@ -126,7 +122,7 @@ def _pack(folder: ReleaseFolder, packed: IO[bytes]) -> None:
 
 
 def _withdrawn() -> Refused:
-    return Refused(_("A speaker withdrew while the release was being made. Make it again."), "conflict")
+    return Refused(_("A speaker withdrew while the release was being made. Make it again."), ErrorCode.CONFLICT)
 
 
 def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list[Written]:
@@ -136,13 +132,13 @@ def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list
         contents = gather(release.campaign)
     if not contents.items:
         causes = "".join(f" {REASONS[reason]}: {count}." for reason, count in contents.left_out.items())
-        raise Refused(_("There is no approved clip with a licence to release.") + causes, "nothing_to_release")
+        raise Refused(_("There is no approved clip with a licence to release.") + causes, ErrorCode.NOTHING_TO_RELEASE)
     try:
         clips = write_sounds(release, contents, folder, on_clip)
     except files.TakeDeleted as error:
         raise _withdrawn() from error
     except FileNotFoundError as error:
-        raise Refused(str(error), "missing_file") from error
+        raise Refused(str(error), ErrorCode.MISSING_FILE) from error
     release.clips, release.left_out, release.digest = len(clips), dict(contents.left_out), _digest(release, contents)
     release.version, tables = _version(release), {}
     for split, grouped in groupby(clips, lambda clip: clip.item.voice.split):
@@ -172,7 +168,7 @@ def _record(release: Release, clips: list[Written]) -> None:
     """Inside the transaction that finishes the release, which a refusal undoes."""
     campaign = campaigns.lock(release.campaign_id)
     if campaign.releases.filter(version=release.version).exclude(digest=release.digest).exists():
-        raise Refused(_("Another release took this version's number meanwhile. Make it again."), "conflict")
+        raise Refused(_("Another release took this version's number meanwhile. Make it again."), ErrorCode.CONFLICT)
     present = set(campaign.speakers.values_list("pk", flat=True))
     for speaker, own in groupby(clips, lambda clip: clip.item.voice.key):
         if speaker not in present:

@@ -16,16 +16,15 @@ from rest_framework.parsers import JSONParser
 
 from arqam.accounts.access import StaffRequest, reviewers_only
 from arqam.corpus.dialects import dialect_name
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Review, Take
 from arqam.corpus.review import decisions, queue
+from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from arqam.review.filters import FilterForm
 from arqam.web import playback
+from arqam.web.errors import error_response
 from arqam.web.template_tags import FLAG_NAMES
 from recognizer.audio import Span
-
-_STATUSES = {"conflict": 409, "unknown_take": 404}
 
 
 class SentClip(serializers.Serializer):
@@ -121,7 +120,7 @@ def clip_audio(request: StaffRequest, clip_id: int) -> HttpResponse:
 
 
 def _refusal(error: Refused) -> HttpResponse:
-    return JsonResponse({"error": str(error), "code": error.code}, status=_STATUSES.get(error.code, 400))
+    return error_response(error, error.code)
 
 
 def _describe(take: Take) -> dict[str, Any]:

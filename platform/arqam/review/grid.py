@@ -12,10 +12,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, ClipStatus, RejectReason
 from arqam.corpus.review import decisions, queue
 from arqam.corpus.review.decisions import Result
+from arqam.errors import Refused
 from arqam.jobs.celery import publish
 from arqam.review.filters import FilterForm
 from arqam.web.selection import selected_campaign

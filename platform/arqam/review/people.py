@@ -12,16 +12,17 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, reviewers_only
 from arqam.corpus import campaigns, speakers
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, Review, Speaker
 from arqam.corpus.review import figures
+from arqam.corpus.spelling import without_nul
+from arqam.errors import Refused
 from arqam.review.remaining import left_by_withdrawals
 from arqam.web.selection import selected_campaign
 
 
 @reviewers_only
 def speaker_list(request: StaffRequest) -> HttpResponse:
-    campaign, search = selected_campaign(request), request.GET.get("q", "").replace("\0", "").strip()
+    campaign, search = selected_campaign(request), without_nul(request.GET.get("q", "")).strip()
     listed = campaign.speakers.filter(merged_into=None).select_related("source").order_by("-pk")
     if search:
         listed = listed.filter(Q(name__icontains=search) | Q(public_id__istartswith=search))

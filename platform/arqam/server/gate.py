@@ -17,6 +17,8 @@ from typing import IO, Any
 from django.conf import settings
 
 from arqam.accounts.throttles import client_address
+from arqam.errors import ErrorCode
+from arqam.web.errors import error_body, status_of
 
 WORKING_THREADS = 6
 _CHUNK_BYTES = 2**14
@@ -28,12 +30,14 @@ Environ = dict[str, Any]
 
 
 class _TurnedAway(Exception):
-    def __init__(self, status: str, code: str, message: str) -> None:
-        self.status, self.body = status, json.dumps({"error": message, "code": code}).encode()
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        status = status_of(code)
+        self.status = f"{status.value} {status.phrase}"
+        self.body = json.dumps(error_body(message, code)).encode()
 
 
 def _no_room() -> _TurnedAway:
-    return _TurnedAway("503 Service Unavailable", "unavailable", "The server has no room for this upload just now.")
+    return _TurnedAway(ErrorCode.UNAVAILABLE, "The server has no room for this upload just now.")
 
 
 @dataclass(eq=False)
@@ -82,7 +86,7 @@ class Gate:
     def _received(self, environ: Environ, declared: int) -> Iterator[tuple[IO[bytes], int]]:
         upload = _Upload(client_address(environ), environ.get("gunicorn.socket"))
         if sum(other.address == upload.address for other in self._uploads.copy()) >= settings.PEOPLE_PER_ADDRESS:
-            raise _TurnedAway("429 Too Many Requests", "throttled", "Too many uploads at once from this network.")
+            raise _TurnedAway(ErrorCode.THROTTLED, "Too many uploads at once from this network.")
         body = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(settings.SCRATCH_DIR))  # noqa: SIM115
         self._uploads.add(upload)
         try:
@@ -117,4 +121,4 @@ def _read(stream: IO[bytes], upload: _Upload, declared: int) -> bytes:
     with contextlib.suppress(OSError):
         if (chunk := stream.read(_CHUNK_BYTES)) or upload.size >= declared:
             return chunk
-    raise _TurnedAway("408 Request Timeout", "too_slow", "The upload stalled or broke off.")
+    raise _TurnedAway(ErrorCode.TOO_SLOW, "The upload stalled or broke off.")

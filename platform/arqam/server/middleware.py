@@ -3,7 +3,7 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import translation
@@ -12,8 +12,10 @@ from django.utils.translation import gettext as _
 from django.views import defaults
 
 from arqam.accounts.allowances import Exhausted
+from arqam.errors import ErrorCode
 from arqam.jobs import heartbeat
 from arqam.jobs.faults import is_passing_fault
+from arqam.web.errors import error_response, status_of
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -72,7 +74,7 @@ def refuse_oversized(get_response: Handler) -> Handler:
         ):
             return get_response(request)
         message = _("The file is too large: the limit is %(megabytes)d MB.") % {"megabytes": limit // 2**20}
-        return _refusal(request, message, "too_large", 413)
+        return _refusal(request, message, ErrorCode.TOO_LARGE)
 
     return handle
 
@@ -82,11 +84,11 @@ class ExplainRefusals(MiddlewareMixin):
         if isinstance(error, Exhausted):
             wait = error.wait_seconds
             message = _("There have been too many attempts from this network. Please try again in a few minutes.")
-            response = _refusal(request, message, "throttled", 429)
+            response = _refusal(request, message, ErrorCode.THROTTLED)
         elif is_passing_fault(error):
             log.error("Could not answer: %s", error)
             wait, message = 10, _("The server cannot store or read data just now. Please try again shortly.")
-            response = _refusal(request, message, "unavailable", 503)
+            response = _refusal(request, message, ErrorCode.UNAVAILABLE)
         else:
             return None
         response["Retry-After"] = wait
@@ -95,11 +97,11 @@ class ExplainRefusals(MiddlewareMixin):
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"error": "Something went wrong on the server.", "code": "server_error"}, status=500)
+        return error_response("Something went wrong on the server.", ErrorCode.SERVER_ERROR)
     return defaults.server_error(request)
 
 
-def _refusal(request: HttpRequest, message: str, code: str, status: int) -> HttpResponse:
+def _refusal(request: HttpRequest, message: str, code: ErrorCode) -> HttpResponse:
     if "text/html" in request.headers.get("Accept", "") and not request.path.startswith("/api/"):
-        return render(request, "notice.html", {"notice": message}, status=status)
-    return JsonResponse({"error": message, "code": code}, status=status)
+        return render(request, "notice.html", {"notice": message}, status=status_of(code))
+    return error_response(message, code)

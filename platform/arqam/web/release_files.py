@@ -4,18 +4,20 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
+from arqam.errors import ErrorCode, Refused
 from arqam.releases.models import Release
 
 
 def download_release(release: Release) -> FileResponse:
     """Raises `Refused` if it is revoked, unfinished or lost."""
     if release.revoked_at:
-        raise Refused(_("This release was revoked, because a speaker in it withdrew."), "revoked")
+        raise Refused(_("This release was revoked, because a speaker in it withdrew."), ErrorCode.REVOKED)
     if not release.downloadable:
-        raise Refused(_("This release has no stored file."), "conflict")
+        raise Refused(_("This release has no stored file."), ErrorCode.CONFLICT)
     try:
         file = default_storage.open(release.key)
     except FileNotFoundError:
-        raise Refused(_("This release's file is missing from storage. Make a new release."), "conflict") from None
+        raise Refused(
+            _("This release's file is missing from storage. Make a new release."), ErrorCode.CONFLICT
+        ) from None
     return FileResponse(file, as_attachment=True, filename=f"{release}.zip", content_type="application/zip")

@@ -40,7 +40,10 @@ async function attempt(take) {
   // A proxy in front of Arqam refuses in HTML.
   if (response.status === 413) return { tooLarge: true, final: true };
   const answer = await response.json();
-  return { ...answer, final: response.status === 201 ? Boolean(answer.id) : response.status === 400 };
+  if (response.status === 201) return { ...answer, final: Boolean(answer.id) };
+  // A paused campaign may open again.
+  const refused = [400, 409].includes(response.status) && answer.code !== "paused";
+  return { ...answer, final: refused };
 }
 
 /** Resolves with `{id}`, `{error}` or `{tooLarge}`. `onDelay` hears of each failure that will be retried. */

@@ -8,11 +8,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Clip, Review, Source, Speaker, Take
 from arqam.corpus.review import decisions, figures, queue
 from arqam.corpus.review.policy import apply_policy
 from arqam.corpus.takes import files
+from arqam.errors import Refused
 from arqam.jobs.celery import app
 from tests import scored, sounds
 from tests.cast import Visitor, approve, open_take, save, states

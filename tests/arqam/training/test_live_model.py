@@ -7,9 +7,9 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
+from arqam.errors import Refused
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.runs import scheduling
 from arqam.training.versions import promotion, sharing

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake.folders import Folder, clean_name, is_audio
 from arqam.corpus.intake.tables import Row
 from arqam.corpus.spelling import fold, tidy
+from arqam.errors import Refused
 
 
 class FileIndex:

@@ -12,7 +12,7 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
+from arqam.errors import Refused
 from recognizer.audio.decoding import SUFFIXES
 
 MAX_ZIP_FILES = 200_000

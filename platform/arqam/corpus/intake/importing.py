@@ -11,7 +11,6 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused, explain
 from arqam.corpus.intake import plans, sources, tables, whatsapp
 from arqam.corpus.intake.cutting import finish_cutting
 from arqam.corpus.intake.findings import Report
@@ -23,9 +22,12 @@ from arqam.corpus.live import cutting_model, load_model
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Take, Tombstone
 from arqam.corpus.review import queue
 from arqam.corpus.review.approval import trusted_on_import
+from arqam.corpus.spelling import without_nul
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.indexing import ensure_indexed
+from arqam.corpus.takes.refusals import explain
 from arqam.corpus.takes.submission import store_original, store_take, usable_audio
+from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
 
@@ -57,7 +59,7 @@ def make_plan(
 def _credit(folder: Folder) -> str:
     names = [name for name in folder if name.rpartition("/")[2] == CREDITS]
     texts = [tables.as_text(name, folder[name].read(_MAX_CREDITS_BYTES)).strip() for name in names]
-    return "\n".join(texts).replace("\0", "")
+    return without_nul("\n".join(texts))
 
 
 def _chat_in(folder: Folder) -> str | None:

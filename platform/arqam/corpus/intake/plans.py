@@ -10,13 +10,13 @@ from typing import Any
 import parse
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import tables, values
 from arqam.corpus.intake.file_finder import FileFinder, FileIndex
 from arqam.corpus.intake.findings import Findings
 from arqam.corpus.intake.folders import Folder, is_audio
 from arqam.corpus.models import Approver, Campaign, Source, Speaker, Split
 from arqam.corpus.spelling import fold
+from arqam.errors import Refused
 
 
 @dataclass(frozen=True)

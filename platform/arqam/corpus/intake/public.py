@@ -11,11 +11,11 @@ from typing import IO
 import pooch
 from django.conf import settings
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import tables, values
 from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.plans import Described, Plan, fill
 from arqam.corpus.models import Campaign
+from arqam.errors import Refused
 
 NAMES = ("arabic-speech-commands",)
 

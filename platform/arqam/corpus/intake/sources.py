@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import whatsapp
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.models import Campaign, Source, Take
+from arqam.errors import Refused
 
 
 def find(campaign: Campaign, plan: Plan) -> Source | None:

@@ -18,7 +18,6 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.plans import Entry, Plan
@@ -26,6 +25,7 @@ from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.models import Import, Speaker, Tombstone
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.submission import usable_audio
+from arqam.errors import Refused
 from arqam.jobs import loose_files
 from recognizer.errors import UnusableAudio
 

@@ -11,10 +11,10 @@ from itertools import islice
 import openpyxl
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import delimited
 from arqam.corpus.spelling import fold, tidy
 from arqam.corpus.spreadsheets import restored
+from arqam.errors import Refused
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_BYTES = 50 * 2**20

@@ -1,7 +1,6 @@
 """Imports from the site: a zip is staged and previewed, then a worker imports it."""
 
 import hashlib
-import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -15,7 +14,6 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake import sources, staging
 from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.folders import Folder, open_zip
@@ -23,19 +21,16 @@ from arqam.corpus.intake.importing import carry_out, make_plan
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.intake.speakers import Roster
 from arqam.corpus.models import Campaign, Import, Tombstone
+from arqam.errors import Refused
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
+from arqam.jobs.progress import Abandoned, ProgressReporter
 from recognizer.errors import RecognizerError
 
 UNCONFIRMED = ""
 
 _PREVIEW_LIFETIME = timedelta(days=1)
-_SECONDS_BETWEEN_COUNTS = 1
 _BLOCK_BYTES = 2**20
-
-
-class _Cancelled(Exception):
-    pass
 
 
 def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, licence: str, approve: bool) -> Import:
@@ -135,7 +130,7 @@ def run(import_id: str) -> None:
         try:
             with translation.override(Plan.from_json(job.plan).language):
                 _import(job)
-        except _Cancelled:
+        except Abandoned:
             return
         except (Refused, RecognizerError) as error:
             _finish(job, JobStatus.FAILED, error=str(error), error_code=error.code)
@@ -145,16 +140,12 @@ def _import(job: Import) -> None:
     staged = staging.open_staged(job)
     if staged is None:
         raise Refused(_("The uploaded zip is no longer stored. Upload it again."))
-    counted_at = 0.0
+    progress = ProgressReporter(job)
     job.handled = 0
 
     def count() -> None:
-        nonlocal counted_at
         job.handled += 1
-        if time.monotonic() - counted_at > _SECONDS_BETWEEN_COUNTS:
-            counted_at = time.monotonic()
-            if not leases.update(job, handled=job.handled):
-                raise _Cancelled
+        progress.report(handled=job.handled)
 
     def store(report: Report) -> None:
         _finish(job, JobStatus.DONE, handled=job.handled, name=report.source_name, report=asdict(report))

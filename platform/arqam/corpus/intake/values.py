@@ -5,9 +5,9 @@ import re
 from django.utils.translation import gettext as _
 
 from arqam.corpus import dialects
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import AgeBand, Campaign, Gender, Split
 from arqam.corpus.spelling import fold, fold_name, tidy
+from arqam.errors import Refused
 from recognizer.segmentation.splitting import MAX_PROMPT_WORDS, parse_prompt
 
 _DIGIT_WORDS = (

@@ -15,12 +15,12 @@ from pathlib import PurePosixPath
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.intake.folders import Folder, is_audio
 from arqam.corpus.intake.plans import Described, Plan
 from arqam.corpus.intake.tables import MAX_BYTES, as_text
 from arqam.corpus.models import Source
 from arqam.corpus.spelling import tidy
+from arqam.errors import Refused
 from arqam.privacy import digests
 from recognizer.audio.decoding import SUFFIXES
 

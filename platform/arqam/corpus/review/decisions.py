@@ -15,11 +15,11 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.models import User
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Clip, ClipFeatures, ClipStatus, RejectReason, Review, Take, Vote
 from arqam.corpus.review import queue, votes
 from arqam.corpus.takes import files
 from arqam.corpus.takes.processing import clip_fields
+from arqam.errors import ErrorCode, Refused
 from recognizer.audio import Audio, Span
 from recognizer.dsp.quality import Meter
 from recognizer.flags import Flag
@@ -118,7 +118,7 @@ def undo(review: Review) -> None:
         if not take.reviews.filter(pk=review.pk, undone_at=None).update(undone_at=timezone.now()):
             return
         if take.revision != review.revision:
-            raise Refused(_("That take has changed since you saved it, so nothing was undone."), "conflict")
+            raise Refused(_("That take has changed since you saved it, so nothing was undone."), ErrorCode.CONFLICT)
         clips = list(take.clips.all())
         moved = [clip for clip in clips if clip.span != spans.get(clip.pk, clip.span)]
         for clip in clips:
@@ -167,7 +167,7 @@ def _lock(take_id: uuid.UUID) -> Take:
 
 
 def deleted_take() -> Refused:
-    return Refused(_("That take has been deleted, so nothing was changed."), "unknown_take")
+    return Refused(_("That take has been deleted, so nothing was changed."), ErrorCode.UNKNOWN_TAKE)
 
 
 def _audio_for_new_edges(take_id: uuid.UUID, spans: dict[int | None, Span]) -> Audio | None:
@@ -190,8 +190,8 @@ def _earlier_save(
     if own and _was_made_by(own, decisions, removed):
         return own
     if set(since.values_list("reviewer", flat=True)) == {reviewer.pk}:
-        raise Refused(_("You had already saved this take, so these later changes were not saved."), "conflict")
-    raise Refused(_("Someone else changed this take first, so your decision was not saved."), "conflict")
+        raise Refused(_("You had already saved this take, so these later changes were not saved."), ErrorCode.CONFLICT)
+    raise Refused(_("Someone else changed this take first, so your decision was not saved."), ErrorCode.CONFLICT)
 
 
 def _was_made_by(review: Review, decisions: Sequence[Decision], removed: Sequence[int]) -> bool:
@@ -255,7 +255,7 @@ def _check(take: Take, clips: dict[int, Clip], decisions: Sequence[Decision], re
     if len(named) != len(set(named)) or not set(named) <= set(clips):
         raise Refused(_("The page is out of date. Reload it and try again."))
     if any(clips[clip_id].status == ClipStatus.REPLACED for clip_id in named):
-        raise Refused(_("A clip that has been replaced cannot be reviewed."), "conflict")
+        raise Refused(_("A clip that has been replaced cannot be reviewed."), ErrorCode.CONFLICT)
     for decision in decisions:
         _check_choice(take.campaign, decision.label, decision.reason)
         if _moves(decision, clips) and not _fits(decision.span, take):

@@ -14,6 +14,7 @@ from arqam.corpus.review import queue
 from arqam.corpus.review.approval import approve_without_review
 from arqam.corpus.speakers import assign_split
 from arqam.corpus.takes import copies, exposure, files, fingerprint_index
+from arqam.errors import ErrorCode
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import JobStatus
 from recognizer.audio.wav import to_wav
@@ -61,7 +62,7 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: 
     fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
     if first:
         message = "The same recording is already in the corpus."
-        leases.finish(take, JobStatus.REFUSED, error=message, error_code="duplicate", duplicate_of=first)
+        leases.finish(take, JobStatus.REFUSED, error=message, error_code=ErrorCode.DUPLICATE, duplicate_of=first)
         return
     assign_split(speaker, heard_in=_splits_that_heard(take, note))
     take.speaker, take.flags = speaker, note.flags

@@ -16,9 +16,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Speaker, Take
 from arqam.corpus.takes import files
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Audio
@@ -123,19 +123,19 @@ def submit(
 
 
 def _out_of_date() -> Refused:
-    return Refused(_("The page is out of date. Reload it and try again."), "bad_request")
+    return Refused(_("The page is out of date. Reload it and try again."), ErrorCode.BAD_REQUEST)
 
 
 def _check(campaign: Campaign, speaker: Speaker, prompt: list[str], redo_of: uuid.UUID | None) -> None:
     if not Speaker.objects.filter(pk=speaker.pk, blocked=False, merged_into=None).exists():
-        raise Refused(_("This speaker can no longer send recordings."), "speaker_gone")
+        raise Refused(_("This speaker can no longer send recordings."), ErrorCode.SPEAKER_GONE)
     if campaign.paused:
-        raise Refused(_("This campaign is paused."), "paused")
+        raise Refused(_("This campaign is paused."), ErrorCode.PAUSED)
     if not 0 < len(prompt) <= MAX_PROMPT_WORDS or not set(prompt) <= set(campaign.vocabulary):
         raise _out_of_date()
     if redo_of and not speaker.takes.filter(pk=redo_of, redo_of=None).exists():
         raise _out_of_date()
     if speaker.takes.count() >= campaign.takes_per_speaker * _RECORDINGS_PER_TAKE:
-        raise Refused(_("There have been too many attempts from this speaker."), "too_many")
+        raise Refused(_("There have been too many attempts from this speaker."), ErrorCode.TOO_MANY)
     if redo_of is None and counted_takes(speaker).count() >= campaign.takes_per_speaker:
-        raise Refused(_("You have sent all the recordings that this campaign needs. Thank you!"), "enough")
+        raise Refused(_("You have sent all the recordings that this campaign needs. Thank you!"), ErrorCode.ENOUGH)

@@ -10,8 +10,8 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign, Split
+from arqam.errors import Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED
 from arqam.training.evaluation import results

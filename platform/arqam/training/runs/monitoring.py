@@ -12,6 +12,7 @@ from django.conf import settings
 
 import recognizer
 from arqam.jobs import leases
+from arqam.jobs.progress import ProgressReporter
 from arqam.training.models import TrainingRun
 from recognizer.progress import Check, Monitor
 
@@ -23,13 +24,11 @@ _SCALARS = {
 }
 
 
-class Abandoned(Exception):
-    """The run was cancelled, or a speaker in its snapshot withdrew."""
-
-
 class RunMonitor(Monitor):
     def __init__(self, run: TrainingRun, also: Monitor) -> None:
-        self._run, self._also, self._reported_at = run, also, 0.0
+        self._run = run
+        self._also = also
+        self._progress = ProgressReporter(run)
         run.curves, run.notes = [], {}
 
     def step(self, done: int, total: int) -> None:
@@ -37,10 +36,7 @@ class RunMonitor(Monitor):
         self.still_wanted(percent=90 * done // total)
 
     def still_wanted(self, percent: int = 95) -> None:
-        if time.monotonic() - self._reported_at > 1:
-            self._reported_at = time.monotonic()
-            if not leases.update(self._run, percent=percent):
-                raise Abandoned
+        self._progress.report(percent=percent)
 
     def check(self, check: Check) -> None:
         self._also.check(check)

@@ -11,8 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.models import Campaign
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.training.models import ModelVersion, Purpose, TrainingRun
@@ -34,7 +34,7 @@ def open_run(campaign: Campaign, name: str, *, settings: Mapping[str, object] = 
         )
     if (settings or seed) and (run.settings, run.seed) != (chosen, seed):
         raise Refused(
-            _("That model is being trained with other settings. Wait for that run, or cancel it."), "conflict"
+            _("That model is being trained with other settings. Wait for that run, or cancel it."), ErrorCode.CONFLICT
         )
     return run
 

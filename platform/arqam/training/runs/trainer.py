@@ -14,12 +14,14 @@ from arqam.corpus.models import Split
 from arqam.corpus.review import suspects
 from arqam.corpus.takes import files
 from arqam.corpus.takes.indexing import ensure_indexed
+from arqam.errors import ErrorCode
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
+from arqam.jobs.progress import Abandoned
 from arqam.training.evaluation import results, scoring
 from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, Snapshot, TrainingRun
 from arqam.training.runs import fitting, monitoring, scheduling, snapshots
-from arqam.training.runs.monitoring import Abandoned, RunMonitor
+from arqam.training.runs.monitoring import RunMonitor
 from arqam.training.runs.partitions import Partition, partition
 from arqam.training.versions import promotion, storing
 from recognizer.catalogue import open_model
@@ -49,13 +51,13 @@ def _train_and_report(run: TrainingRun, watcher: Monitor) -> None:
     except RecognizerError as error:
         leases.finish(run, JobStatus.FAILED, error=str(error), error_code=error.code)
     except MemoryError:
-        leases.finish(run, JobStatus.FAILED, error="The run ran out of memory.", error_code="out_of_memory")
+        leases.finish(run, JobStatus.FAILED, error="The run ran out of memory.", error_code=ErrorCode.OUT_OF_MEMORY)
     except (Abandoned, files.TakeDeleted):
         if leases.finish(run, JobStatus.CANCELLED, error="A speaker withdrew while it ran.", corpus_digest=""):
             run.campaign.refresh_from_db()
             scheduling.replace_tainted(run.campaign)
     except FileNotFoundError as error:
-        leases.finish(run, JobStatus.FAILED, error=str(error), error_code="missing_file")
+        leases.finish(run, JobStatus.FAILED, error=str(error), error_code=ErrorCode.MISSING_FILE)
     except KeyboardInterrupt:
         leases.cancel(run)
         raise

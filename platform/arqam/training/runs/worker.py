@@ -9,6 +9,7 @@ import sys
 
 from django.db.models import Exists, OuterRef
 
+from arqam.errors import ErrorCode
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.training.models import ModelVersion, Purpose, TrainingRun
@@ -25,7 +26,7 @@ def run_in_a_process(run_id: int) -> None:
         result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         # A run stopped along with the server is left to its lease, and starts again after the next start.
         if result.returncode not in (0, -signal.SIGTERM):
-            leases.finish(run, JobStatus.FAILED, error=_cause(run, result), error_code="crashed")
+            leases.finish(run, JobStatus.FAILED, error=_cause(run, result), error_code=ErrorCode.CRASHED)
 
 
 def run_replacements() -> None:

@@ -9,9 +9,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.live import ModelRef, fits, live_model, load_model, starter_for
 from arqam.corpus.models import Campaign
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs import loose_files
 from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, TrainingRun, Verdict
 from recognizer.catalogue import MODEL_NAMES
@@ -159,7 +159,7 @@ def find_version(campaign: Campaign, wanted: str) -> ModelVersion:
         choices = ", ".join([*filter(partial(starter_for, campaign), MODEL_NAMES), *map(str, usable[:10])])
         advice = f"Train one first, with `arqam train --model {wanted}`." if wanted in MODEL_NAMES else ""
         advice = advice or (f"Choose from: {choices}." if choices else "None has been trained yet.")
-        raise Refused(f"There is no model {wanted[:60]!r} in this campaign. {advice}", "unknown_model")
+        raise Refused(f"There is no model {wanted[:60]!r} in this campaign. {advice}", ErrorCode.UNKNOWN_MODEL)
     return version
 
 
@@ -175,5 +175,5 @@ def find_model(campaign: Campaign, wanted: str | None) -> ModelRef:
         return starter
     version = find_version(campaign, wanted)
     if version.retired:
-        raise Refused(_("That version has been retired, and its file deleted."), "unknown_model")
+        raise Refused(_("That version has been retired, and its file deleted."), ErrorCode.UNKNOWN_MODEL)
     return version.ref

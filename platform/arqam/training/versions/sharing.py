@@ -11,9 +11,9 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.errors import Refused
 from arqam.corpus.live import ModelRef, load_bundle
 from arqam.corpus.models import Campaign
+from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
 from arqam.training.evaluation import results
 from arqam.training.models import ModelVersion, Purpose, Verdict
@@ -35,7 +35,9 @@ def with_card(campaign: Campaign, model: ModelRef) -> Bundle:
         return replace(load_bundle(model), card=(resources.files("recognizer") / "starters/README.md").read_text())
     version = campaign.versions.get(bundle=model.key)
     if version.retired or (version.run.snapshot and version.run.snapshot.tainted):
-        raise Refused(_("That version has been retired, or was trained on a speaker who has withdrawn."), "revoked")
+        raise Refused(
+            _("That version has been retired, or was trained on a speaker who has withdrawn."), ErrorCode.REVOKED
+        )
     bundle = load_bundle(model)
     return replace(bundle, card=_card(version)) if version.trained_here else bundle
 
@@ -69,7 +71,7 @@ def adopt(campaign: Campaign, packed: bytes) -> ModelVersion:
         bundle = Bundle.from_bytes(packed)
         _try_out(bundle)
     except ModelUnavailable as error:
-        raise Refused(str(error), "bad_bundle") from error
+        raise Refused(str(error), ErrorCode.BAD_BUNDLE) from error
     while True:
         with suppress(storing.NumberTaken), storing.store_bundle(campaign, bundle) as stored:
             return _add_loaded(campaign, stored)
@@ -80,12 +82,12 @@ def _add_loaded(campaign: Campaign, stored: storing.StoredBundle) -> ModelVersio
     campaign = campaigns.lock(campaign.pk)
     if sorted(stored.bundle.labels) != sorted(campaign.vocabulary):
         message = _("The model knows other words than this campaign's: %(words)s.")
-        raise Refused(message % {"words": ", ".join(stored.bundle.labels)[:200]}, "bad_bundle")
+        raise Refused(message % {"words": ", ".join(stored.bundle.labels)[:200]}, ErrorCode.BAD_BUNDLE)
     # A copy of a version trained on this instance shares its snapshot, so that a withdrawal reaches it too.
     original = ModelVersion.objects.filter(digest=storing.digest(stored.bundle)).exclude(run__snapshot=None).first()
     snapshot = original.run.snapshot if original else None
     if snapshot and snapshot.tainted:
-        raise Refused(_("That version was trained on a speaker who has withdrawn."), "revoked")
+        raise Refused(_("That version was trained on a speaker who has withdrawn."), ErrorCode.REVOKED)
     run = campaign.runs.create(
         model_name=stored.bundle.name,
         purpose=Purpose.COMPARISON,
