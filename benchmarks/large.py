@@ -16,7 +16,7 @@ from arqam.accounts.models import User
 from arqam.corpus import dialects
 from arqam.corpus.models import Clip, Review, Speaker, Take, Vote
 from arqam.corpus.takes import files
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import Outcome
 from arqam.training.runs import snapshots
 
@@ -69,7 +69,7 @@ def add_version(campaign, snapshot):
         )
         for clip, split, label, level in [*((*row, None) for row in held_out), *noisy]
     )  # fmt: skip
-    results.summaries([version])
+    summarise(version)
 
 
 @transaction.atomic

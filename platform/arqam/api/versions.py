@@ -12,6 +12,7 @@ from arqam.accounts.models import Scope
 from arqam.api.base import Endpoint, InCampaign, Paging, documented, page_of
 from arqam.corpus.models import AgeBand, Gender, Split
 from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import ModelVersion
 from arqam.training.versions import promotion, sharing
 from recognizer.evaluation.metrics import calibration_error, label_scores
@@ -65,10 +66,11 @@ class MetricsSerializer(serializers.Serializer):
 
 
 def _describe(version: ModelVersion) -> dict[str, Any]:
-    scores = results.summaries([version])[version]
+    scores = summarise(version)
     return {
         **{name: getattr(version, name) for name in ("name", "retired", "created_at")},
-        **{split: results.as_json(scores[split]) for split in ("validation", "test")},
+        "validation": results.as_json(scores.validation),
+        "test": results.as_json(scores.test),
         "id": str(version),
         "live": version.bundle == version.campaign.live_bundle,
     }

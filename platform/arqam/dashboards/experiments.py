@@ -22,6 +22,7 @@ from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from arqam.training.evaluation import results
 from arqam.training.evaluation.scoring import NOISE_LEVELS_DB
+from arqam.training.evaluation.summaries import Summary, summarise_each
 from arqam.training.models import HELD_OUT, MOST_SEED, Experiment, ModelVersion
 from arqam.training.runs import experiments
 from arqam.training.runs.presets import PRESETS, Design
@@ -29,10 +30,9 @@ from arqam.web.receipts import Done, once
 from arqam.web.selection import selected_campaign
 from recognizer.catalogue import MODEL_NAMES, settings_class
 from recognizer.errors import RecognizerError
-from recognizer.evaluation.intervals import Score
 from recognizer.settings import allowed
 
-Found = dict[ModelVersion, dict[str, Score]]
+Found = dict[ModelVersion, Summary]
 
 
 class ExperimentForm(forms.Form):
@@ -85,7 +85,7 @@ def experiment_list(request: StaffRequest) -> HttpResponse:
 @researchers_only
 def experiment(request: StaffRequest, experiment_id: int) -> HttpResponse:
     shown = get_object_or_404(Experiment, pk=experiment_id)
-    runs, found = list(shown.runs.order_by("pk")), results.summaries(experiments.finished_versions(shown))
+    runs, found = list(shown.runs.order_by("pk")), summarise_each(experiments.finished_versions(shown))
     for version in found:
         version.run.experiment = shown
     waiting = [run for run in runs if run.unfinished]
@@ -115,7 +115,7 @@ def _results(shown: Experiment, found: Found) -> Panel:
     scored = [Column(_("Validation"), Kind.SCORE), Column(reported, Kind.SCORE)]
     columns = [Column(_("Run"), Kind.NAME), *scored, Column(_("Training, in seconds"), Kind.NUMBER)]
     rows: list[list[Any]] = [
-        [Cell(version.run.title, address(version)), scores["validation"], scores["test"], version.run.seconds]
+        [Cell(version.run.title, address(version)), scores.validation, scores.test, version.run.seconds]
         for version, scores in found.items()
     ]
     errors = [version.run.notes.get("validation_mse") for version in found]
@@ -123,7 +123,7 @@ def _results(shown: Experiment, found: Found) -> Panel:
         columns.append(Column(_("Validation squared error"), Kind.NUMBER))
         rows = [[*row, error] for row, error in zip(rows, errors, strict=True)]
     if PRESETS[shown.preset].design == Design.SPEAKERS and not shown.varied:
-        growth = charts.series(reported, [(one.run.partition["speakers"], x["test"]) for one, x in found.items()])
+        growth = charts.series(reported, [(one.run.partition["speakers"], x.test) for one, x in found.items()])
         chart = charts.lines(_("Training speakers"), _("Accuracy"), growth)
     else:
         drawn = [
@@ -146,9 +146,11 @@ def _pooled(shown: Experiment, found: Found) -> Panel | None:
 
 
 def _in_noise(found: Found) -> Panel:
-    levels = {level_name(level): str(level if level is not None else "clean") for level in (None, *NOISE_LEVELS_DB)}
+    levels = {level_name(level): level for level in (None, *NOISE_LEVELS_DB)}
     rows: list[list[Any]] = [
-        [version.run.title, *map(scores.get, levels.values())] for version, scores in found.items() if "0" in scores
+        [version.run.title, *map(scores.in_noise.get, levels.values())]
+        for version, scores in found.items()
+        if scores.in_noise
     ]
     drawn = [charts.series(row[0], zip(levels, row[1:], strict=True)) for row in rows]
     columns = [Column(_("Run"), Kind.NAME), *(Column(title, Kind.SCORE) for title in levels)]

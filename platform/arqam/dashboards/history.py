@@ -19,7 +19,7 @@ from arqam.dashboards.version import find
 from arqam.errors import Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise_each
 from arqam.training.models import Purpose, TrainingRun
 from arqam.training.runs import scheduling
 from arqam.training.versions import promotion
@@ -44,8 +44,8 @@ def versions(request: StaffRequest) -> HttpResponse:
         "model_names": MODEL_NAMES,
         "page": page,
         "rows": [
-            (version, [score_html(scores[split]) for split in ("validation", "test")])
-            for version, scores in results.summaries(page).items()
+            (version, [score_html(scores.validation), score_html(scores.test)])
+            for version, scores in summarise_each(page).items()
         ],
         "running": running,
         "failed": last if last and last.status == JobStatus.FAILED else None,
@@ -56,11 +56,11 @@ def versions(request: StaffRequest) -> HttpResponse:
 
 def trend(campaign: Campaign) -> Panel:
     line = campaign.versions.filter(name=campaign.model_name, run__purpose=Purpose.LIVE).select_related("run")
-    found = results.summaries(reversed(line.defer("run__curves")[:_VERSIONS_IN_TREND]))
+    found = summarise_each(reversed(line.defer("run__curves")[:_VERSIONS_IN_TREND]))
     rows: list[list[Any]] = [
-        [str(version), version.run.notes.get("speakers"), version.run.notes.get("clips"), scores["test"]]
+        [str(version), version.run.notes.get("speakers"), version.run.notes.get("clips"), scores.test]
         for version, scores in found.items()
-        if scores["test"].speakers
+        if scores.test.speakers
     ]
     counts = [Column(_("Training speakers"), Kind.NUMBER), Column(_("Training clips"), Kind.NUMBER)]
     drawn = charts.series(_("Test"), [(f"{name} ({clips})", score) for name, _speakers, clips, score in rows])

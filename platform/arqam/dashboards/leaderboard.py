@@ -8,11 +8,12 @@ from arqam.accounts.access import StaffRequest, researchers_only
 from arqam.dashboards import charts, downloads
 from arqam.dashboards.panels import Cell, Column, Kind, Panel
 from arqam.dashboards.version import address
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import Summary, summarise_each
 from arqam.training.models import ModelVersion, Verdict
 from arqam.training.versions import promotion
 from arqam.web.selection import selected_campaign
-from recognizer.evaluation.intervals import Score
+
+_SHOWN_SNR_DB = 20
 
 
 @researchers_only
@@ -26,15 +27,17 @@ def leaderboard(request: StaffRequest) -> HttpResponse:
     chosen = next((pk for pk in ids if str(pk) == request.GET.get("snapshot")), ids[0] if ids else None)
     newest = {one.name: one for one in trained.filter(run__snapshot=chosen).select_related("run").order_by("number")}
     context = {"campaign": campaign, "snapshots": snapshots, "chosen": chosen}
-    return downloads.show(request, "dashboards/leaderboard.html", _panels(results.summaries(newest.values())), context)
+    return downloads.show(request, "dashboards/leaderboard.html", _panels(summarise_each(newest.values())), context)
 
 
-def _panels(found: dict[ModelVersion, dict[str, Score]]) -> list[Panel]:
-    ranked = sorted(found.items(), key=lambda pair: -(pair[1]["test"].accuracy or 0))
+def _panels(found: dict[ModelVersion, Summary]) -> list[Panel]:
+    ranked = sorted(found.items(), key=lambda pair: -(pair[1].test.accuracy or 0))
     rows = [
         [
             Cell(str(version), address(version)),
-            *(scores.get(name) for name in ("test", "validation", "20")),
+            scores.test,
+            scores.validation,
+            scores.in_noise.get(_SHOWN_SNR_DB),
             version.size_bytes / 1e6,
             version.run.seconds,
             version.latency_ms,
@@ -46,7 +49,7 @@ def _panels(found: dict[ModelVersion, dict[str, Score]]) -> list[Panel]:
         *(Column(title, Kind.SCORE) for title in (_("Test"), _("Validation"), _("Test, with noise at 20 decibels"))),
         *(Column(x, Kind.NUMBER) for x in (_("Megabytes"), _("Training, in seconds"), _("A clip, in milliseconds"))),
     ]
-    drawn = charts.series(_("Test"), [(version.name, scores["test"]) for version, scores in ranked])
+    drawn = charts.series(_("Test"), [(version.name, scores.test) for version, scores in ranked])
     chart = charts.bars(_("Model"), _("Accuracy"), drawn, sideways=True)
     note = _("Where two intervals overlap, compare the versions before ranking them.")
     return [Panel("leaderboard", _("Leaderboard"), columns, rows, note, chart, "wide")]

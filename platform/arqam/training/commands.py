@@ -12,6 +12,7 @@ from tqdm import tqdm
 from arqam.corpus.commands import CampaignCommand
 from arqam.jobs import leases
 from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import MOST_SEED, TrainingRun
 from arqam.training.runs import trainer
 from recognizer.catalogue import MODEL_NAMES
@@ -44,17 +45,22 @@ class TrainingCommand(CampaignCommand):
                 run.refresh_from_db()
 
 
+def _level_key(snr_db: int | None) -> str:
+    return "clean" if snr_db is None else str(snr_db)
+
+
 def describe_run(run: TrainingRun) -> dict[str, Any]:
     """Of a run that made a version."""
     version = run.version
-    scores = {name: results.as_json(score) for name, score in results.summaries([version])[version].items()}
+    summary = summarise(version)
+    noise = {_level_key(level): results.as_json(score) for level, score in summary.in_noise.items()}
     return {
         "model": str(version),
         "promoted": version.promoted,
         "reason": version.verdict,
-        "validation": scores.pop("validation"),
-        "test": scores.pop("test"),
-        "noise": scores,
+        "validation": results.as_json(summary.validation),
+        "test": results.as_json(summary.test),
+        "noise": noise,
         **{name: getattr(run, name) for name in ("settings", "partition", "seed", "code_version", "seconds")},
         "snapshot": run.corpus_digest,
         "size_bytes": version.size_bytes,

@@ -140,7 +140,7 @@ class ModelVersion(models.Model):
     size_bytes = models.PositiveBigIntegerField(default=0)
     # The median for a scored clip, after decoding.
     latency_ms = models.FloatField(null=True)
-    # Kept by `results.summaries`.
+    # Kept by evaluation/summaries.py.
     summary = models.JSONField(default=dict)
     retired = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

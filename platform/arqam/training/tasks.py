@@ -7,7 +7,7 @@ from arqam.corpus import live
 from arqam.corpus.models import Campaign
 from arqam.corpus.review import suspects
 from arqam.jobs.celery import app
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise_each
 from arqam.training.models import TrainingRun
 from arqam.training.runs import scheduling, worker
 from recognizer.errors import ModelUnavailable
@@ -37,4 +37,4 @@ def retrain_when_due() -> None:
             live.drop_misfit(campaign)
         scheduling.replace_tainted(campaign)
         scheduling.retrain_if_due(campaign)
-        results.summaries(campaign.versions.all())
+        summarise_each(campaign.versions.all())

@@ -12,6 +12,7 @@ from arqam.corpus.live import live_model
 from arqam.corpus.models import Speaker
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import Outcome, TrainingRun
 from arqam.training.runs import experiments, trainer
 from arqam.training.runs.partitions import partition
@@ -139,4 +140,4 @@ def test_a_held_out_speaker_merged_with_one_it_trained_on_stops_counting(vowels)
     version = vowels.versions.first()
     held = Speaker.objects.get(pk=results.load(version, "held_out").speaker[0])
     speakers.merge(held, vowels.speakers.filter(split="train").exclude(pk=held.pk).first())
-    assert results.summaries([version])[version]["test"].clips == 0
+    assert summarise(version).test.clips == 0

@@ -1,6 +1,5 @@
 """What a version heard, as arrays to slice and score."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from arqam.corpus.models import Campaign, SharedSound, Split, Take
+from arqam.corpus.models import Campaign, Split, Take
 from arqam.corpus.takes import exposure
 from arqam.training.models import HELD_OUT, ModelVersion, Outcome, SnapshotClip
 from recognizer.audio import Floats, Ints, Mask
@@ -114,43 +113,6 @@ def load(version: ModelVersion, split: str, **traits: str) -> Results:
 
 def trait_of(campaign: Campaign, name: str) -> dict[int, str]:
     return dict(campaign.speakers.values_list("pk", name))
-
-
-def summaries(versions: Iterable[ModelVersion]) -> dict[ModelVersion, dict[str, Score]]:
-    """For one campaign's versions: "validation", "test" (or the speakers held out), and the sample of it that
-    was heard in noise, by level and "clean".
-
-    They are kept with the version, and worked out again once a speaker has withdrawn, or been merged or blocked, or a
-    copy has been found.
-    """
-    found, changes = {}, None
-    for version in versions:
-        changes = changes or _speaker_changes(version.campaign)
-        if version.summary.get("changes") != changes:
-            version.summary = {"changes": changes, "scores": _scores(version)}
-            ModelVersion.objects.filter(pk=version.pk).update(summary=version.summary)
-        found[version] = {name: Score(**score) for name, score in version.summary["scores"].items()}
-    return found
-
-
-def _speaker_changes(campaign: Campaign) -> list[object]:
-    """Differs whenever the speakers who count may differ. It is quick to work out."""
-    blocked = Take.objects.blocked().filter(campaign=campaign).order_by("speaker", "source")
-    blocked_ids = list(blocked.values_list("speaker", "source").distinct())
-    return [
-        campaign.tombstones.count(),
-        campaign.speakers.exclude(merged_into=None).count(),
-        hashlib.sha256(repr(blocked_ids).encode()).hexdigest(),
-        SharedSound.objects.filter(take__campaign=campaign).count(),
-        exposure.heard_by_starters(campaign).count(),
-    ]
-
-
-def _scores(version: ModelVersion) -> dict[str, Any]:
-    reported = load(version, reported_split(version))
-    parts = {"validation": load(version, Split.VALIDATION).words, "test": reported.words}
-    parts |= {"clean" if level is None else str(level): part for level, part in reported.in_noise().items()}
-    return {name: asdict(part.score()) for name, part in parts.items()}
 
 
 def as_json(score: Score) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from arqam.corpus.models import Campaign, Split
 from arqam.errors import Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise_each
 from arqam.training.models import Experiment, ModelVersion, Purpose
 from arqam.training.runs import snapshots
 from arqam.training.runs.presets import LEADERBOARD, PRESETS, Design
@@ -101,6 +101,6 @@ def pick(experiment: Experiment) -> ModelVersion | None:
     """The best on validation speakers, and the earlier of equals. Test speakers have no say."""
     if PRESETS[experiment.preset].design != Design.USUAL:
         return None
-    scores = {one: found["validation"] for one, found in results.summaries(finished_versions(experiment)).items()}
+    scores = {one: found.validation for one, found in summarise_each(finished_versions(experiment)).items()}
     measured = [version for version, score in scores.items() if score.clips]
     return max(measured, key=lambda version: scores[version].accuracy or 0) if len(measured) > 1 else None

@@ -18,7 +18,8 @@ from arqam.errors import ErrorCode
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.jobs.progress import Abandoned
-from arqam.training.evaluation import results, scoring
+from arqam.training.evaluation import scoring
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, Snapshot, TrainingRun
 from arqam.training.runs import fitting, monitoring, scheduling, snapshots
 from arqam.training.runs.monitoring import RunMonitor
@@ -103,7 +104,7 @@ def _save(run: TrainingRun, snapshot: Snapshot, clips: Partition, bundle: Bundle
         contest = _contest(run, clips, validation, monitor)
         with suppress(storing.NumberTaken), storing.store_bundle(run.campaign, bundle) as stored:
             version = _add_version(run, snapshot, stored, contest, outcomes, evaluator.latency_ms)
-    results.summaries([version])
+    summarise(version)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from arqam.corpus.models import Campaign
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
 from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import ModelVersion, Purpose, Verdict
 from arqam.training.versions import storing
 from recognizer.audio import RATE, Audio
@@ -43,10 +44,12 @@ def with_card(campaign: Campaign, model: ModelRef) -> Bundle:
 
 
 def _card(version: ModelVersion) -> str:
-    scores, split = results.summaries([version])[version], results.reported_split(version)
+    scores, split = summarise(version), results.reported_split(version)
     dialects = results.load(version, split).words.by(results.trait_of(version.campaign, "dialect"))
-    rows: dict[str, Score] = {"Validation": scores["validation"], "Test": scores["test"]}
-    rows |= {f"Test, Gaussian noise at {level} dB": score for level, score in scores.items() if level.isdecimal()}
+    rows: dict[str, Score] = {"Validation": scores.validation, "Test": scores.test}
+    rows |= {
+        f"Test, Gaussian noise at {level} dB": score for level, score in scores.in_noise.items() if level is not None
+    }
     rows |= {f"Test, dialect {code}": part.score() for code, part in dialects.items() if code}
     assert version.run.snapshot
     terms = ("take__licence", "take__consent__licence", "take__source__licence", "take__source__credit")

@@ -4,7 +4,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from arqam.jobs.models import JobStatus
 from arqam.training.commands import TrainingCommand, describe_run, in_words
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import TrainingRun
 from arqam.training.runs import experiments
 from arqam.training.runs.presets import PRESETS
@@ -41,8 +41,6 @@ class Command(TrainingCommand):
         elif json:
             self.print_json(describe_run(run))
         else:
-            scores = results.summaries([run.version])[run.version]
-            reported = f"{'Held out' if run.holds_out else 'Test'}: {in_words(scores['test'])}"
-            self.stdout.write(
-                f"{run.version}, {run.title}\n  Validation: {in_words(scores['validation'])}\n  {reported}"
-            )
+            scores = summarise(run.version)
+            reported = f"{'Held out' if run.holds_out else 'Test'}: {in_words(scores.test)}"
+            self.stdout.write(f"{run.version}, {run.title}\n  Validation: {in_words(scores.validation)}\n  {reported}")

@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from arqam.jobs.models import JobStatus
 from arqam.training.commands import TrainingCommand, describe_run, in_words
-from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import summarise
 from arqam.training.runs import experiments, scheduling, trainer
 from arqam.training.versions.promotion import find_version
 from arqam.training.versions.verdicts import explain_verdict
@@ -40,6 +40,6 @@ class Command(TrainingCommand):
         if options["json"]:
             self.print_json(describe_run(run))
             return
-        scores = results.summaries([run.version])[run.version]
+        scores = summarise(run.version)
         self.stdout.write(f"{run.version}: {explain_verdict(run.version)}")
-        self.stdout.write(f"Validation: {in_words(scores['validation'])}\nTest: {in_words(scores['test'])}")
+        self.stdout.write(f"Validation: {in_words(scores.validation)}\nTest: {in_words(scores.test)}")
