@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from arqam.accounts import invitations, throttles
 from arqam.accounts.models import Role, User
-from arqam.web.receipts import Done, once
+from arqam.accounts.receipts import Done, once
 
 _FIRST_PAGES = {Role.ADMIN: "campaigns", Role.REVIEWER: "desk", Role.RESEARCHER: "models"}
 

@@ -9,12 +9,13 @@ from django.utils.translation import gettext_lazy
 
 from arqam.administration import stale_forms
 from arqam.corpus import campaigns, dialects
-from arqam.corpus.intake.values import plain
 from arqam.corpus.live import ModelRef, load_model
 from arqam.corpus.models import Campaign
 from arqam.corpus.review import queue
 from arqam.corpus.review.policy import apply_policy
 from arqam.corpus.spelling import fold, tidy, western_digits
+from arqam.corpus.vocabulary import Vocabulary
+from arqam.errors import Refused
 from arqam.training.versions import promotion
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import ModelUnavailable
@@ -138,14 +139,15 @@ class CampaignForm(forms.ModelForm):
         return {self._dialect(name): int(count) for name, count in lines}
 
     def clean_form_list(self) -> dict[str, dict[str, list[str]]]:
-        words = {fold(word): word for word in self.cleaned_data.get("words", [])}
+        words = self.cleaned_data.get("words", [])
+        vocabulary = Vocabulary(words)
         spoken: dict[str, dict[str, list[str]]] = {}
         for name, word, listed in self._parsed("form_list", r"(.+?) ?: ?(.+?) ?= ?(.+)") if words else ():
-            if plain(word) not in words:
-                raise forms.ValidationError(
-                    _("The label “%(label)s” is not in this campaign's vocabulary.") % {"label": word}
-                )
-            spoken.setdefault(self._dialect(name), {}).setdefault(words[plain(word)], []).extend(_items(listed))
+            try:
+                label = vocabulary.word(word)
+            except Refused as error:
+                raise forms.ValidationError(str(error)) from error
+            spoken.setdefault(self._dialect(name), {}).setdefault(label, []).extend(_items(listed))
         return spoken
 
     def clean_model(self) -> str:

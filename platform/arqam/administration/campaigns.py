@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
+from arqam.accounts.receipts import Done, once
 from arqam.administration.campaign_form import CampaignForm, Overtaken
 from arqam.corpus import campaigns
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
-from arqam.web.receipts import Done, once
 
 
 @admins_only

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from arqam.accounts import invitations, keys
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.models import ApiKey, Role, Scope, User
+from arqam.accounts.receipts import Done, form_secret, once
 from arqam.corpus.spelling import tidy
-from arqam.web.receipts import Done, form_secret, once
 from arqam.web.selection import campaign_url
 
 

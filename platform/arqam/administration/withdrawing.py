@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from arqam.accounts.access import StaffRequest, admins_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.models import Clip, Speaker, Tombstone
 from arqam.corpus.takes import copies
 from arqam.privacy import withdrawal
 from arqam.privacy.models import Withdrawal
-from arqam.web.receipts import Done, once
 from arqam.web.selection import campaign_url
 
 

@@ -10,10 +10,10 @@ from arqam.accounts.models import Scope
 from arqam.api.base import IDEMPOTENCY_KEY, Endpoint, documented, find
 from arqam.api.clips import ClipSerializer, describe_clip
 from arqam.api.speakers import current_consent, derived_secret, find_speaker, key_reused
-from arqam.corpus.intake.values import Labels
 from arqam.corpus.models import ClipStatus, Take
 from arqam.corpus.takes import files, submission
 from arqam.corpus.takes.refusals import explain
+from arqam.corpus.vocabulary import Vocabulary
 from arqam.jobs.models import JobStatus
 
 
@@ -56,7 +56,7 @@ class Takes(Endpoint):
         given = self.read(NewTakeSerializer)
         speaker, data = find_speaker(given["speaker"]), given["audio"].read()
         campaign, owner = speaker.campaign, speaker.merged_into or speaker
-        prompt = Labels(campaign).read(given["prompt"]) if given.get("prompt") else campaign.vocabulary
+        prompt = Vocabulary.of(campaign).prompt(given["prompt"]) if given.get("prompt") else campaign.vocabulary
         take_id = uuid.UUID(bytes=secret[:16]) if (secret := derived_secret(self, "take")) else uuid.uuid4()
         take = Take.objects.filter(pk=take_id).first()
         if take is None:

@@ -31,3 +31,12 @@ def fold_name(text: str) -> str:
     """The same for two spellings that differ in case, digit script or spacing. Vowel marks tell names apart."""
     letters = unicodedata.normalize("NFKC", tidy(text)).replace("ـ", "").replace("_", " ")
     return tidy(western_digits(letters).casefold())
+
+
+def whole_number(text: str) -> str:
+    return re.sub(r"^'?(\d+)([.٫]0+)?$", r"\1", text)
+
+
+def fold_cell(cell: str) -> str:
+    """Folded, and without the ".0" or leading apostrophe that a spreadsheet gives a whole number."""
+    return whole_number(fold(cell))

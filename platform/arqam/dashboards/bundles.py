@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.dashboards.downloads import attachment
 from arqam.dashboards.version import address, find
 from arqam.errors import Refused
 from arqam.training.versions import sharing
-from arqam.web.receipts import Done, once
 from arqam.web.selection import campaign_url, selected_campaign
 from recognizer.errors import ModelUnavailable
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.dashboards import charts, downloads, learning
 from arqam.dashboards.panels import Cell, Column, Kind, Panel
 from arqam.dashboards.reliability import level_name
@@ -26,7 +27,6 @@ from arqam.training.evaluation.summaries import Summary, summarise_each
 from arqam.training.models import HELD_OUT, MOST_SEED, Experiment, ModelVersion
 from arqam.training.runs import experiments
 from arqam.training.runs.presets import PRESETS, Design
-from arqam.web.receipts import Done, once
 from arqam.web.selection import selected_campaign
 from recognizer.catalogue import MODEL_NAMES, settings_class
 from recognizer.errors import RecognizerError

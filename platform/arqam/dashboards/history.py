@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.corpus.live import live_model, starter_for
 from arqam.corpus.models import Campaign
 from arqam.dashboards import charts, downloads, learning
@@ -23,7 +24,6 @@ from arqam.training.evaluation.summaries import summarise_each
 from arqam.training.models import Purpose, TrainingRun
 from arqam.training.runs import scheduling
 from arqam.training.versions import promotion
-from arqam.web.receipts import Done, once
 from arqam.web.selection import campaign_url, selected_campaign
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import RecognizerError

@@ -6,12 +6,12 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.accounts.receipts import Done, once
 from arqam.dashboards.downloads import attachment
 from arqam.errors import Refused
 from arqam.releases import building
 from arqam.releases.contents import REASONS
 from arqam.releases.models import Format, Release
-from arqam.web.receipts import Done, once
 from arqam.web.release_files import download_release
 from arqam.web.selection import campaign_url, selected_campaign
 

@@ -13,11 +13,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from arqam.accounts.receipts import TOKEN_FIELD
 from arqam.accounts.tokens import new_token
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign
 from arqam.web import selection
-from arqam.web.receipts import TOKEN_FIELD
 from recognizer.flags import Flag
 
 register = template.Library()

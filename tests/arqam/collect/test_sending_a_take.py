@@ -126,7 +126,7 @@ def test_takes_stop_at_the_campaigns_number(vowels):
 def test_a_paused_campaign_tells_the_device_to_keep_the_take(vowels):
     visitor = Visitor(vowels)
     Campaign.objects.update(paused=True)
-    assert visitor.send(sounds.wav()).status_code == 423
+    assert visitor.send(sounds.wav()).status_code == 409
     assert "paused" in visitor.get("record/", follow=True).text
 
 

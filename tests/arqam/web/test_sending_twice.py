@@ -97,7 +97,7 @@ def test_an_invitation_is_made_once_and_used_once(admin):
 
 
 def test_a_copy_of_a_form_whose_first_request_died_does_not_act(admin, monkeypatch):
-    monkeypatch.setattr("arqam.web.receipts._LONGEST_WAIT_SECONDS", 0)
+    monkeypatch.setattr("arqam.accounts.receipts._LONGEST_WAIT_SECONDS", 0)
     form = Page(admin, "/admin/team/").form("/admin/team/", "role")
     form.send(admin)
     Receipt.objects.update(address="")

@@ -16,6 +16,7 @@ from arqam.corpus.intake.findings import Findings
 from arqam.corpus.intake.folders import Folder, is_audio
 from arqam.corpus.models import Approver, Campaign, Source, Speaker, Split
 from arqam.corpus.spelling import fold
+from arqam.corpus.vocabulary import Vocabulary
 from arqam.errors import Refused
 
 
@@ -82,7 +83,7 @@ Described = tuple[str, dict[str, str]]
 
 def fill(plan: Plan, campaign: Campaign, described: Iterable[Described]) -> None:
     """`described` pairs a place with its cells. With no label column, every file is a note of the whole vocabulary."""
-    labels = values.Labels(campaign)
+    vocabulary = Vocabulary.of(campaign)
     dialects = values.known_dialects(campaign)
     for place, cells in described:
         speaker = _speaker_in(cells, plan)
@@ -92,7 +93,7 @@ def fill(plan: Plan, campaign: Campaign, described: Iterable[Described]) -> None
             entry = Entry(
                 place=place,
                 file=cells["file"],
-                prompt=labels.read(cells["label"]) if "label" in cells else campaign.vocabulary,
+                prompt=vocabulary.prompt(cells["label"]) if "label" in cells else campaign.vocabulary,
                 speaker=speaker,
                 split=values.split(cells.get("split", "")),
                 dialect="" if values.is_blank(dialect) else dialects.setdefault(fold(dialect), dialect),

@@ -11,10 +11,11 @@ from typing import IO
 import pooch
 from django.conf import settings
 
-from arqam.corpus.intake import tables, values
+from arqam.corpus.intake import tables
 from arqam.corpus.intake.folders import Folder, open_zip
 from arqam.corpus.intake.plans import Described, Plan, fill
 from arqam.corpus.models import Campaign
+from arqam.corpus.vocabulary import Vocabulary
 from arqam.errors import Refused
 
 NAMES = ("arabic-speech-commands",)
@@ -36,7 +37,7 @@ def fetched(campaign: Campaign) -> Iterator[tuple[Folder, Plan]]:
         _download(archive)
         folder = open_zip(archive)
         plan = Plan("Arabic Speech Commands", NAMES[0], licence="CC BY 4.0", credit=_CREDIT)
-        fill(plan, campaign, _clips(folder, values.Labels(campaign)))
+        fill(plan, campaign, _clips(folder, Vocabulary.of(campaign)))
         yield folder, plan
     # Earlier versions kept it.
     shutil.rmtree(settings.DATA_DIR / "downloads", ignore_errors=True)
@@ -50,7 +51,7 @@ def _download(file: IO[bytes]) -> None:
         raise Refused(f"The corpus could not be downloaded from {url}: {error}") from error
 
 
-def _clips(folder: Folder, labels: values.Labels) -> Iterator[Described]:
+def _clips(folder: Folder, vocabulary: Vocabulary) -> Iterator[Described]:
     splits = {}
     for name, member in folder.items():
         if split := _LISTS.get(name.rpartition("/")[2]):
@@ -58,6 +59,6 @@ def _clips(folder: Folder, labels: values.Labels) -> Iterator[Described]:
             for row in table.rows or ():
                 splits[row.cells["file"].rpartition("/")[2][:8]] = split
     for name in folder:
-        if (clip := _CLIP.search(name)) and labels.knows(clip["word"]):
+        if (clip := _CLIP.search(name)) and vocabulary.find(clip["word"]):
             speaker = clip["speaker"]
             yield name, {"file": name, "label": clip["word"], "speaker": speaker, "split": splits.get(speaker, "")}

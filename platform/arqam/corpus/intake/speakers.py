@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from django.db.models import Q, QuerySet
 
-from arqam.corpus.intake import values
 from arqam.corpus.intake.plans import Entry
 from arqam.corpus.models import Source, Speaker, Take, Tombstone
+from arqam.corpus.spelling import fold_cell
 from arqam.corpus.takes import copies
 from arqam.privacy import digests
 
@@ -44,7 +44,7 @@ class Roster:
     def create(self, entry: Entry, source: Source, same_sound: list[Take]) -> Speaker:
         """Call with the campaign locked."""
         # The same name with the same recording is the same person, imported before from another place.
-        spellings = {entry.speaker, values.plain(entry.speaker)} - {""}
+        spellings = {entry.speaker, fold_cell(entry.speaker)} - {""}
         twin = next((take.speaker for take in same_sound if take.speaker.name in spellings), None)
         traits = {"gender": entry.gender, "age_band": entry.age_band} if entry.speaker else {}
         speaker = source.speakers.create(
@@ -71,7 +71,7 @@ class Roster:
         They are keyed, so that a tombstone recognises a name without holding it.
         """
         dialect = "" if entry.speaker else entry.dialect
-        any_spelling = self._keyed("speaker", values.plain(entry.speaker), dialect)
+        any_spelling = self._keyed("speaker", fold_cell(entry.speaker), dialect)
         if not entry.speaker or self._scope == Source.CHATS:
             return [any_spelling]
         return [self._keyed("spelled speaker", entry.speaker, dialect), any_spelling]

@@ -1,27 +1,12 @@
 """From what a cell says to what Arqam stores."""
 
-import re
-
 from django.utils.translation import gettext as _
 
 from arqam.corpus import dialects
 from arqam.corpus.models import AgeBand, Campaign, Gender, Split
-from arqam.corpus.spelling import fold, fold_name, tidy
+from arqam.corpus.spelling import fold, fold_cell, fold_name, tidy, whole_number
 from arqam.errors import Refused
-from recognizer.segmentation.splitting import MAX_PROMPT_WORDS, parse_prompt
 
-_DIGIT_WORDS = (
-    "zero صفر sifr",
-    "one واحد wahid wahed",
-    "two اثنان اثنين اتنين ithnan ithnayn itnen",
-    "three ثلاثة ثلاث تلاتة thalatha talata",
-    "four أربعة أربع arbaa arba'a",
-    "five خمسة خمس khamsa",
-    "six ستة ست sitta",
-    "seven سبعة سبع sabaa sab'a",
-    "eight ثمانية ثمان تمانية thamaniya tamanya",
-    "nine تسعة تسع tisaa tis'a",
-)
 _BLANK = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "غير معروف"}
 _NO_SPEAKER = {"", "-", "?", "n/a", "#n/a", "#ref!", "#value!", "#name?", "<na>", "unknown", "غير معروف"}
 # R, pandas, Python and SQL write these for a missing value. Capitalised as names are, they are names.
@@ -41,20 +26,11 @@ _AGE_LIMITS = {
 }
 
 
-def plain(cell: str) -> str:
-    """Folded, and without the ".0" or leading apostrophe that a spreadsheet gives a whole number."""
-    return _whole_number(fold(cell))
-
-
-def _whole_number(text: str) -> str:
-    return re.sub(r"^'?(\d+)([.٫]0+)?$", r"\1", text)
-
-
 def speaker(cell: str) -> str:
     """The speaker's name as it is stored, or nothing if the cell names nobody."""
     if fold(cell) in _NO_SPEAKER or may_be_a_name(cell):
         return ""
-    return _whole_number(fold_name(cell))[:200]
+    return whole_number(fold_name(cell))[:200]
 
 
 def may_be_a_name(cell: str) -> bool:
@@ -64,28 +40,6 @@ def may_be_a_name(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     return fold(cell) in _BLANK
-
-
-class Labels:
-    def __init__(self, campaign: Campaign) -> None:
-        forms = [(form, word) for words in campaign.spoken_forms.values() for word in words for form in words[word]]
-        forms += [
-            (form, str(digit)) for digit, names in enumerate(_DIGIT_WORDS) for form in [*names.split(), f"0{digit}"]
-        ]
-        forms += [(word, word) for word in campaign.vocabulary]
-        self._words = {fold(form): word for form, word in forms if word in campaign.vocabulary}
-
-    def knows(self, cell: str) -> bool:
-        return plain(cell) in self._words
-
-    def read(self, cell: str) -> list[str]:
-        """One word for a clip, or several for a whole note."""
-        parts = [cell] if self.knows(cell) else parse_prompt(cell)
-        if not parts:
-            raise Refused(_("The label is empty."))
-        if len(parts) > MAX_PROMPT_WORDS or not all(map(self.knows, parts)):
-            raise Refused(_("The label “%(label)s” is not in this campaign's vocabulary.") % {"label": cell[:60]})
-        return [self._words[plain(part)] for part in parts]
 
 
 def split(cell: str) -> str:
@@ -100,7 +54,7 @@ def gender(cell: str) -> str:
 
 
 def age_band(cell: str) -> str:
-    age = plain(cell).replace("–", "-")
+    age = fold_cell(cell).replace("–", "-")
     if age.isdecimal() and len(age) < 4:
         return str(next((band for limit, band in _AGE_LIMITS.items() if int(age) < limit), ""))
     return age if age in AgeBand.values else ""

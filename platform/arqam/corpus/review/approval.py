@@ -44,7 +44,7 @@ def _needs_a_person(take: Take, clips: Sequence[Clip]) -> bool:
 
 
 def _importer_vouches_for(take: Take, speaker: Speaker, clip: Clip) -> bool:
-    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its evaluator."""
+    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its exam."""
     if take.already_cut:
         return True
     return speaker.split == Split.TRAIN and _surely_labelled(clip)

@@ -26,7 +26,7 @@ class Evaluator:
 
     def __init__(self, model: Model, campaign: Campaign, on_clip: Callable[[], None]) -> None:
         self._model, self._campaign, self._on_clip = model, campaign, on_clip
-        # The starters' speakers are left out of every model's validation and test, so that all sit one evaluator.
+        # The starters' speakers are left out of every model's validation and test, so that all sit one exam.
         self._heard = exposure.speakers_heard_by(model.bundle, campaign)
         self._familiar = self._heard | exposure.speakers_heard_in_training(campaign)
         self._seconds: list[float] = []

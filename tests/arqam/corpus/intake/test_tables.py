@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 from django.core.management import CommandError
 
-from arqam.corpus.intake.values import Labels
 from arqam.corpus.models import Speaker
+from arqam.corpus.vocabulary import Vocabulary
 from tests.arqam.corpus.intake.conftest import IMPORTED, TABLE, stored
 
 AS_SAVED = {
@@ -55,7 +55,7 @@ def test_file_names_match_across_unicode_forms(run, folder):
 
 @pytest.mark.parametrize("cell", ["3", "٣", "۳", "3.0", "03", " Three", "ثلاثة", "ثَلاثه", "تلاتة"])
 def test_a_digit_however_written(digits, cell):
-    assert Labels(digits).read(cell) == ["3"]
+    assert Vocabulary.of(digits).prompt(cell) == ["3"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1256", "utf-16"])
@@ -118,4 +118,4 @@ def test_an_unclosed_quote_spoils_only_its_row_and_a_closed_one_may_span_lines(r
 
 
 def test_a_comma_separates_words_even_before_a_zero(digits):
-    assert Labels(digits).read("5,0") == ["5", "0"]
+    assert Vocabulary.of(digits).prompt("5,0") == ["5", "0"]

@@ -3,11 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from arqam.corpus.live import cutting_model
-from arqam.corpus.spelling import fold
+from arqam.corpus.vocabulary import Vocabulary
 from arqam.prediction import answers
 from arqam.prediction.commands import Answer, FilesCommand
 from arqam.training.versions.promotion import find_model
-from recognizer.segmentation.splitting import parse_prompt
 
 
 class Command(FilesCommand):
@@ -23,15 +22,7 @@ class Command(FilesCommand):
             chosen = None
         else:
             chosen = find_model(self.campaign, model) if model else cutting_model(self.campaign)
-        vocabulary = {fold(word): word for word in self.campaign.vocabulary}
-        asked = (
-            self.campaign.vocabulary
-            if prompt is None
-            else [prompt]
-            if fold(prompt) in vocabulary
-            else parse_prompt(prompt)
-        )
-        words = [vocabulary.get(fold(word), word) for word in asked]
+        words = self.campaign.vocabulary if prompt is None else Vocabulary.of(self.campaign).loose_prompt(prompt)
         self.answer_each(files, lambda data: answers.split(data, words, chosen), json=json)
 
     def describe(self, answer: Answer) -> str:
