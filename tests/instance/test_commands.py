@@ -1,4 +1,6 @@
 import json
+import re
+from importlib import metadata
 
 import pytest
 
@@ -94,3 +96,12 @@ def test_a_large_import_is_whole_when_the_command_returns(instance):
         210,
         7,
     )
+
+
+def test_help_and_version_are_arqams_own(tmp_path):
+    instance = Instance(tmp_path)
+    assert instance.output("--version") == f"arqam {metadata.version('arqam')}\n"
+    listed = dict(re.findall(r"^  (\w+) +(\S.*)$", instance.output("--help"), re.MULTILINE))
+    assert listed["serve"] == "Run the site, the audio and training workers, and the schedule"
+    assert {"predict", "import_corpus", "backup"} < listed.keys()
+    assert "makemigrations" not in listed
