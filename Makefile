@@ -15,7 +15,8 @@ test: .venv/.installed
 test-full: .venv/.installed build/readers/.installed
 	$(BIN)/pytest -m full $(ARGS)
 
-lint: .venv/.installed
+lint: .venv/.installed node_modules/.installed
+	node_modules/.bin/biome ci --error-on-warnings
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(SCRATCH) $(BIN)/mypy
@@ -27,7 +28,7 @@ bench: .venv/.installed
 
 messages: .venv/.installed
 	$(SCRATCH) $(BIN)/arqam makemessages --locale ar --no-location --no-wrap --no-obsolete \
-		--ignore build --ignore tests --ignore benchmarks --ignore static
+		--ignore build --ignore tests --ignore benchmarks --ignore static --ignore node_modules
 	msgfmt --check-format -o platform/arqam/locale/ar/LC_MESSAGES/django.mo platform/arqam/locale/ar/LC_MESSAGES/django.po
 
 $(UV):
@@ -36,6 +37,10 @@ $(UV):
 
 .venv/.installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --python $(PYTHON)
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --silent --no-audit --no-fund
 	touch $@
 
 build/readers/.installed: tests/readers/requirements.txt

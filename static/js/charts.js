@@ -1,119 +1,255 @@
-/* global Chart */
-// Draws what dashboards/charts.py describes. A report embeds this file, so it imports nothing.
-const style = getComputedStyle(document.body);
-const PAPER = { ink: "#1c2826", line: "#dcdad2", colours: ["#0b6b61", "#c2570c", "#3b5bdb", "#a61e6b", "#6b7a00", "#5f3dc4", "#0c8599", "#495057"] };
-const NIGHT = { ink: "#c9d4d1", line: "#2f3d3a", colours: ["#5fd0c0", "#ffa94d", "#91a7ff", "#faa2c1", "#c0eb75", "#d0a9ff", "#66d9e8", "#ced4da"] };
+// Draws the charts that the dashboards describe. A report embeds this file, so it imports nothing.
+const PAPER = {
+  ink: "#1c2826",
+  line: "#dcdad2",
+  colours: ["#0b6b61", "#c2570c", "#3b5bdb", "#a61e6b", "#6b7a00", "#5f3dc4", "#0c8599", "#495057"],
+};
+const NIGHT = {
+  ink: "#c9d4d1",
+  line: "#2f3d3a",
+  colours: ["#5fd0c0", "#ffa94d", "#91a7ff", "#faa2c1", "#c0eb75", "#d0a9ff", "#66d9e8", "#ced4da"],
+};
+const EMPTY_CELL = "#f4f2ec";
+const CELL_RGB = { good: "11, 107, 97", bad: "168, 42, 28" };
 const PERCENT = { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 };
+// For the second and third time round the colours.
+const DASHES = [[], [7, 4], [2, 2]];
+const REFERENCE_DASH = [2, 4];
 const MOST_SERIES_WITH_INTERVALS = 4;
+const WHISKER_CAP_PX = 3;
+// An axis of shares starts no higher than this, and ends at 100% once a value passes it.
+const HIGH_SHARE = 0.95;
+const WIDEST_SHARP_IMAGE_PX = 2000;
 
-const whiskers = (theme) => ({
-  id: "whiskers",
-  afterDatasetsDraw(chart) {
-    const { ctx, data, scales, options, config } = chart;
-    const sideways = options.indexAxis === "y";
-    data.datasets.forEach(({ points, borderColor }, index) => {
-      if (!chart.isDatasetVisible(index)) return;
-      ctx.strokeStyle = config.type === "bar" ? theme.ink : borderColor;
-      ctx.lineWidth = 1;
-      chart.getDatasetMeta(index).data.forEach((mark, at) => {
-        if (points[at].low == null) return;
-        const [low, high] = [points[at].low, points[at].high].map((end) => scales[sideways ? "x" : "y"].getPixelForValue(end));
-        const place = (along, aside) => (sideways ? [along, mark.y + aside] : [mark.x + aside, along]);
-        ctx.beginPath();
-        for (const [from, to] of [[[low, 0], [high, 0]], [[low, -3], [low, 3]], [[high, -3], [high, 3]]]) {
-          ctx.moveTo(...place(...from));
-          ctx.lineTo(...place(...to));
-        }
-        ctx.stroke();
-      });
-    });
-  },
-});
+const { fontFamily } = getComputedStyle(document.body);
 
-function plot(spec, theme) {
-  const points = spec.series.flatMap((series) => series.points);
-  const named = typeof points[0].x === "string";
-  const intervals = spec.type === "bar" || spec.series.length <= MOST_SERIES_WITH_INTERVALS;
-  const axis = (text, more) => ({ title: { display: true, text, color: theme.ink }, grid: { color: theme.line }, ...more, ticks: { color: theme.ink, ...more.ticks } });
-  const across = axis(spec.x, named
-    ? { type: "category", offset: true, labels: [...new Set(points.map(({ x }) => x))], ticks: { autoSkip: !spec.sideways } }
-    : { type: "linear", ticks: spec.xShares ? { format: PERCENT } : {} });
-  const ends = points.flatMap(({ y, low, high }) => [y, low ?? y, high ?? y]);
-  const up = axis(spec.y, { type: "linear", beginAtZero: spec.type === "bar", suggestedMin: Math.min(...ends, spec.shares ? 0.95 : Infinity), suggestedMax: Math.max(...ends), max: spec.shares && Math.max(...ends) > 0.95 ? 1 : undefined, ticks: spec.shares ? { format: PERCENT } : {} });
-  const datasets = spec.series.map(({ name, points, dashed, index }) => {
-    const colour = theme.colours[index % theme.colours.length];
-    const borderDash = dashed ? [2, 4] : [[], [7, 4], [2, 2]][Math.floor(index / theme.colours.length) % 3];
-    const data = points.map(({ x, y }) => (spec.sideways ? { x: y, y: x } : { x, y }));
-    const look = spec.type === "bar" ? { backgroundColor: `${colour}99`, maxBarThickness: 36 } : { backgroundColor: colour, borderWidth: 2, borderDash };
-    return { label: name, data, points, borderColor: colour, clip: false, pointRadius: dashed || (!named && points.length > 1 && points[0].low === undefined) ? 0 : 3, ...look };
-  });
-  const legend = { display: datasets.length > 1, labels: { color: theme.ink, boxWidth: 18, boxHeight: spec.type === "bar" ? 10 : 2 } };
-  const scales = spec.sideways ? { x: up, y: { ...across, title: {} } } : { x: across, y: up };
-  const options = { indexAxis: spec.sideways ? "y" : "x", scales, layout: { padding: 4 }, plugins: { legend } };
-  return { type: spec.type, data: { datasets }, options, plugins: intervals ? [whiskers(theme)] : [] };
+function drawWhisker(chart, mark, point) {
+  const { ctx } = chart;
+  const sideways = chart.options.indexAxis === "y";
+  const scale = chart.scales[sideways ? "x" : "y"];
+  const low = scale.getPixelForValue(point.low);
+  const high = scale.getPixelForValue(point.high);
+  const place = (along, aside) => (sideways ? [along, mark.y + aside] : [mark.x + aside, along]);
+  ctx.beginPath();
+  ctx.moveTo(...place(low, 0));
+  ctx.lineTo(...place(high, 0));
+  for (const end of [low, high]) {
+    ctx.moveTo(...place(end, -WHISKER_CAP_PX));
+    ctx.lineTo(...place(end, WHISKER_CAP_PX));
+  }
+  ctx.stroke();
 }
 
-function matrix(spec, theme) {
-  const data = spec.cells.flatMap((row, y) => row.map(([text, shade], x) => ({ x, y, text, shade })));
-  const fill = ({ raw }) => {
-    const [tone, strength] = raw.shade.split("-");
-    return tone === "none" ? "#f4f2ec" : `rgba(${tone === "good" ? "11, 107, 97" : "168, 42, 28"}, ${0.14 + 0.09 * strength})`;
-  };
-  const axis = (text, names, more) => ({
-    type: "linear", min: -0.5, max: names.length - 0.5, offset: false, grid: { display: false }, border: { display: false },
-    afterBuildTicks: (scale) => { scale.ticks = names.map((_, value) => ({ value })); },
-    ticks: { autoSkip: false, color: theme.ink, callback: (value) => names[value] }, title: { display: true, text, color: theme.ink }, ...more,
-  });
-  const size = (side, count) => ({ chart }) => (chart.chartArea?.[side] ?? 0) / count - 2;
-  const numbers = {
-    id: "numbers",
+/** A plugin that draws each point's interval. */
+function whiskers(theme) {
+  return {
+    id: "whiskers",
     afterDatasetsDraw(chart) {
-      Object.assign(chart.ctx, { fillStyle: theme.ink, textAlign: "center", textBaseline: "middle", font: `12px ${style.fontFamily}` });
-      chart.getDatasetMeta(0).data.forEach((cell, at) => chart.ctx.fillText(data[at].text, cell.getCenterPoint().x, cell.getCenterPoint().y));
+      for (const [index, dataset] of chart.data.datasets.entries()) {
+        if (!chart.isDatasetVisible(index)) continue;
+        chart.ctx.strokeStyle = chart.config.type === "bar" ? theme.ink : dataset.borderColor;
+        chart.ctx.lineWidth = 1;
+        chart.getDatasetMeta(index).data.forEach((mark, at) => {
+          if (dataset.points[at].low != null) drawWhisker(chart, mark, dataset.points[at]);
+        });
+      }
     },
   };
-  const datasets = [{ data, backgroundColor: fill, width: size("width", spec.columns.length), height: size("height", spec.rows.length) }];
-  const scales = { x: axis(spec.x, spec.columns, { position: "top" }), y: axis(spec.y, spec.rows, { reverse: true }) };
-  return { type: "matrix", data: { datasets }, options: { scales, plugins: { legend: { display: false } } }, plugins: [numbers] };
 }
 
-function height(spec) {
+function axis(title, theme, options) {
+  return {
+    title: { display: true, text: title, color: theme.ink },
+    grid: { color: theme.line },
+    ...options,
+    ticks: { color: theme.ink, ...options.ticks },
+  };
+}
+
+function hasCategories(points) {
+  return typeof points[0].x === "string";
+}
+
+function baseAxis(spec, points, theme) {
+  if (!hasCategories(points)) {
+    return axis(spec.x, theme, { type: "linear", ticks: spec.xShares ? { format: PERCENT } : {} });
+  }
+  const labels = [...new Set(points.map(({ x }) => x))];
+  return axis(spec.x, theme, { type: "category", offset: true, labels, ticks: { autoSkip: !spec.sideways } });
+}
+
+function valueAxis(spec, points, theme) {
+  const values = points.flatMap(({ y, low, high }) => [y, low ?? y, high ?? y]);
+  const options = {
+    type: "linear",
+    beginAtZero: spec.type === "bar",
+    suggestedMin: Math.min(...values),
+    suggestedMax: Math.max(...values),
+  };
+  if (spec.shares) {
+    options.suggestedMin = Math.min(options.suggestedMin, HIGH_SHARE);
+    options.max = options.suggestedMax > HIGH_SHARE ? 1 : undefined;
+    options.ticks = { format: PERCENT };
+  }
+  return axis(spec.y, theme, options);
+}
+
+function dataset(spec, { name, points, dashed, index }, theme) {
+  const colour = theme.colours[index % theme.colours.length];
+  const isCurve = !hasCategories(points) && points.length > 1 && points[0].low === undefined;
+  const shared = {
+    label: name,
+    data: points.map(({ x, y }) => (spec.sideways ? { x: y, y: x } : { x, y })),
+    points,
+    borderColor: colour,
+    clip: false,
+    pointRadius: dashed || isCurve ? 0 : 3,
+  };
+  if (spec.type === "bar") return { ...shared, backgroundColor: `${colour}99`, maxBarThickness: 36 };
+  const round = Math.floor(index / theme.colours.length);
+  const borderDash = dashed ? REFERENCE_DASH : DASHES[round % DASHES.length];
+  return { ...shared, backgroundColor: colour, borderWidth: 2, borderDash };
+}
+
+/** Chart.js's configuration for lines or bars. */
+function plot(spec, theme) {
+  const isBar = spec.type === "bar";
+  const points = spec.series.flatMap((series) => series.points);
+  const base = baseAxis(spec, points, theme);
+  const value = valueAxis(spec, points, theme);
+  const legend = {
+    display: spec.series.length > 1,
+    labels: { color: theme.ink, boxWidth: 18, boxHeight: isBar ? 10 : 2 },
+  };
+  const showsIntervals = isBar || spec.series.length <= MOST_SERIES_WITH_INTERVALS;
+  return {
+    type: spec.type,
+    data: { datasets: spec.series.map((series) => dataset(spec, series, theme)) },
+    options: {
+      indexAxis: spec.sideways ? "y" : "x",
+      scales: spec.sideways ? { x: value, y: { ...base, title: {} } } : { x: base, y: value },
+      layout: { padding: 4 },
+      plugins: { legend },
+    },
+    plugins: showsIntervals ? [whiskers(theme)] : [],
+  };
+}
+
+function cellColour({ raw }) {
+  const [tone, strength] = raw.shade.split("-");
+  return tone === "none" ? EMPTY_CELL : `rgba(${CELL_RGB[tone]}, ${0.14 + 0.09 * strength})`;
+}
+
+function matrixAxis(title, names, theme) {
+  return {
+    type: "linear",
+    min: -0.5,
+    max: names.length - 0.5,
+    offset: false,
+    grid: { display: false },
+    border: { display: false },
+    title: { display: true, text: title, color: theme.ink },
+    ticks: { autoSkip: false, color: theme.ink, callback: (value) => names[value] },
+    afterBuildTicks(scale) {
+      scale.ticks = names.map((_name, value) => ({ value }));
+    },
+  };
+}
+
+/** A plugin that writes each cell's text. */
+function cellTexts(cells, theme) {
+  return {
+    id: "cellTexts",
+    afterDatasetsDraw(chart) {
+      const { ctx } = chart;
+      ctx.fillStyle = theme.ink;
+      ctx.textAlign = "center";
+      ctx.textBaseline = "middle";
+      ctx.font = `12px ${fontFamily}`;
+      for (const [at, drawn] of chart.getDatasetMeta(0).data.entries()) {
+        const { x, y } = drawn.getCenterPoint();
+        ctx.fillText(cells[at].text, x, y);
+      }
+    },
+  };
+}
+
+/** Chart.js's configuration for a grid of shaded cells. */
+function matrix(spec, theme) {
+  const cells = spec.cells.flatMap((row, y) => row.map(([text, shade], x) => ({ x, y, text, shade })));
+  const cellSize = (chart, side, count) => (chart.chartArea?.[side] ?? 0) / count - 2;
+  const shaded = {
+    data: cells,
+    backgroundColor: cellColour,
+    width: ({ chart }) => cellSize(chart, "width", spec.columns.length),
+    height: ({ chart }) => cellSize(chart, "height", spec.rows.length),
+  };
+  const scales = {
+    x: { ...matrixAxis(spec.x, spec.columns, theme), position: "top" },
+    y: { ...matrixAxis(spec.y, spec.rows, theme), reverse: true },
+  };
+  return {
+    type: "matrix",
+    data: { datasets: [shaded] },
+    options: { scales, plugins: { legend: { display: false } } },
+    plugins: [cellTexts(cells, theme)],
+  };
+}
+
+function heightInPixels(spec) {
   if (spec.type === "matrix") return 70 + 36 * spec.rows.length;
   if (spec.sideways) return 90 + (10 + 14 * spec.series.length) * spec.series[0].points.length;
-  return 256 + (spec.series.length > 3 ? 14 * spec.series.length : 0);
+  const forTheLegend = spec.series.length > 3 ? 14 * spec.series.length : 0;
+  return 256 + forTheLegend;
 }
 
 function draw(canvas, spec, theme, options) {
-  const config = (spec.type === "matrix" ? matrix : plot)(spec, theme);
+  const config = spec.type === "matrix" ? matrix(spec, theme) : plot(spec, theme);
   Object.assign(config.options, { animation: false, maintainAspectRatio: false, locale: "en" }, options);
   return new Chart(canvas, config);
 }
 
-const specOf = (panel) => JSON.parse(panel.querySelector("script").textContent);
+function specOf(panel) {
+  return JSON.parse(panel.querySelector("script").textContent);
+}
 
 function drawAll() {
+  const theme = matchMedia("(prefers-color-scheme: dark)").matches ? NIGHT : PAPER;
   for (const chart of Object.values(Chart.instances)) chart.destroy();
   for (const canvas of document.querySelectorAll(".panel canvas")) {
     const spec = specOf(canvas.closest(".panel"));
-    canvas.parentElement.style.height = `${height(spec)}px`;
-    draw(canvas, spec, matchMedia("(prefers-color-scheme: dark)").matches ? NIGHT : PAPER);
+    canvas.parentElement.style.height = `${heightInPixels(spec)}px`;
+    draw(canvas, spec, theme);
   }
 }
 
-// For a paper: on white, at a size and sharpness that do not depend on the screen.
+/** Downloads a panel's chart for a paper: on white, at a size and sharpness that do not depend on the screen. */
 function saveImage(panel) {
-  const spec = specOf(panel), canvas = document.createElement("canvas");
-  canvas.width = spec.type === "matrix" ? 130 + 50 * spec.columns.length : 640;
-  canvas.height = height(spec) + (spec.type === "matrix" ? 0 : 100);
-  const chart = draw(canvas, spec, PAPER, { responsive: false, devicePixelRatio: canvas.width > 2000 ? 1 : 3 });
-  Object.assign(chart.ctx, { globalCompositeOperation: "destination-over", fillStyle: "#fff" });
+  const spec = specOf(panel);
+  const canvas = document.createElement("canvas");
+  if (spec.type === "matrix") {
+    canvas.width = 130 + 50 * spec.columns.length;
+    canvas.height = heightInPixels(spec);
+  } else {
+    canvas.width = 640;
+    canvas.height = heightInPixels(spec) + 100;
+  }
+  const devicePixelRatio = canvas.width > WIDEST_SHARP_IMAGE_PX ? 1 : 3;
+  const chart = draw(canvas, spec, PAPER, { responsive: false, devicePixelRatio });
+  chart.ctx.globalCompositeOperation = "destination-over";
+  chart.ctx.fillStyle = "#fff";
   chart.ctx.fillRect(0, 0, canvas.width, canvas.height);
-  Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: `${panel.id}.png` }).click();
+  const link = document.createElement("a");
+  link.href = canvas.toDataURL();
+  link.download = `${panel.id}.png`;
+  link.click();
   chart.destroy();
 }
 
-Chart.defaults.font.family = style.fontFamily;
+Chart.defaults.font.family = fontFamily;
 await document.fonts.ready;
 drawAll();
 document.addEventListener("refreshed", drawAll);
-document.addEventListener("click", ({ target }) => target.matches("[data-image]") && saveImage(target.closest(".panel")));
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-image]")) saveImage(target.closest(".panel"));
+});

@@ -1,6 +1,14 @@
 // A take's clips as the reviewer is changing them. Nothing reaches the server until they approve.
-const SHORTEST = 0.06;
-const NEW_CLIP = 0.7;
+const SHORTEST_SECONDS = 0.06;
+const NEW_CLIP_SECONDS = 0.7;
+
+const toMillisecond = (seconds) => Math.floor(seconds * 1000) / 1000;
+
+/** "rejected", "flagged", or "" for a clip with nothing against it. */
+export function stateOf(clip) {
+  if (clip.reason || !clip.word) return "rejected";
+  return clip.flags.length ? "flagged" : "";
+}
 
 export class Draft {
   #earlier = [];
@@ -8,7 +16,8 @@ export class Draft {
   constructor(take) {
     this.take = take;
     this.clips = structuredClone(take.clips);
-    this.selected = Math.max(0, this.clips.findIndex((clip) => clip.flags.length));
+    const firstFlagged = this.clips.findIndex((clip) => clip.flags.length);
+    this.selected = Math.max(0, firstFlagged);
   }
 
   get clip() {
@@ -37,20 +46,24 @@ export class Draft {
     if (this.clip) this.#change(() => Object.assign(this.clip, fields));
   }
 
-  move(start, end) {
-    [start, end] = [Math.max(0, start), Math.min(end, this.take.seconds)].map((time) => Math.floor(time * 1000) / 1000);
-    if (end - start >= SHORTEST) this.edit({ start, end });
+  move(wantedStart, wantedEnd) {
+    const start = toMillisecond(Math.max(0, wantedStart));
+    const end = toMillisecond(Math.min(wantedEnd, this.take.seconds));
+    if (end - start >= SHORTEST_SECONDS) this.edit({ start, end });
   }
 
   rejectAll(reason) {
-    this.#change(() => this.clips.forEach((clip) => (clip.reason = reason)));
+    this.#change(() => {
+      for (const clip of this.clips) clip.reason = reason;
+    });
   }
 
   /** At the playhead if it is inside the clip, and otherwise in the middle. */
   split(time) {
     const clip = this.clip;
-    if (!clip || clip.end - clip.start < 3 * SHORTEST) return;
-    const at = time > clip.start + SHORTEST && time < clip.end - SHORTEST ? time : (clip.start + clip.end) / 2;
+    if (!clip || clip.end - clip.start < 3 * SHORTEST_SECONDS) return;
+    const isInside = time > clip.start + SHORTEST_SECONDS && time < clip.end - SHORTEST_SECONDS;
+    const at = isInside ? time : (clip.start + clip.end) / 2;
     this.#change(() => {
       const second = this.#insert(at, clip.end);
       clip.end = at;
@@ -68,9 +81,9 @@ export class Draft {
   }
 
   add(time) {
-    const start = Math.max(0, Math.min(time, this.take.seconds - NEW_CLIP));
-    const nextStart = this.clips.find((clip) => clip.start > start + 3 * SHORTEST)?.start ?? this.take.seconds;
-    this.#change(() => this.#insert(start, Math.min(start + NEW_CLIP, nextStart)));
+    const start = Math.max(0, Math.min(time, this.take.seconds - NEW_CLIP_SECONDS));
+    const nextStart = this.clips.find((clip) => clip.start > start + 3 * SHORTEST_SECONDS)?.start ?? this.take.seconds;
+    this.#change(() => this.#insert(start, Math.min(start + NEW_CLIP_SECONDS, nextStart)));
   }
 
   /** A new clip is offered the first word of the prompt that has none. */

@@ -1,11 +1,13 @@
 import { post } from "../http.js";
 import { Draft } from "./draft.js";
-import { Queue, Refusal, answerOf, audioAt, withAudio } from "./queue.js";
+import { answerOf, audioAt, Queue, Refusal, withAudio } from "./queue.js";
 import { byId, drawClips, drawTake, drawWaiting, showProblem, showSection } from "./view.js";
 import { Waveform } from "./waveform.js";
 
-const NUDGE = 0.04;
-const SEEK = 0.1;
+const NUDGE_SECONDS = 0.04;
+const SEEK_SECONDS = 0.1;
+// This near its end, a take counts as played.
+const LAST_SECONDS = 0.3;
 
 const desk = byId("desk");
 const denoiser = desk.querySelector("[data-do=denoised]");
@@ -19,11 +21,12 @@ let draft = null;
 
 const waveform = new Waveform(byId("waveform"), {
   onSelect: (index) => run(() => draft.select(index)),
-  onMove: (index, start, end) => run(() => {
-    draft.select(index);
-    draft.move(start, end);
-    playClip();
-  }),
+  onMove: (index, start, end) =>
+    run(() => {
+      draft.select(index);
+      draft.move(start, end);
+      playClip();
+    }),
 });
 
 async function show(take) {
@@ -106,13 +109,16 @@ const actions = {
     if (!audio) return showProblem(words.noAudio);
     await waveform.load(audio);
     denoiser.setAttribute("aria-pressed", on);
-    waveform.play(time < draft.take.seconds - 0.3 ? time : 0);
+    waveform.play(time < draft.take.seconds - LAST_SECONDS ? time : 0);
   },
   play: () => (waveform.surfer.isPlaying() ? waveform.surfer.pause() : waveform.play()),
   split: () => draft.split(waveform.time),
   merge: () => draft.merge(),
   add: () => draft.add(waveform.time),
-  reject: () => draft.edit({ reason: reasons[(reasons.indexOf(draft.clip?.reason) + 1) % reasons.length] }),
+  reject() {
+    const next = (reasons.indexOf(draft.clip?.reason) + 1) % reasons.length;
+    draft.edit({ reason: reasons[next] });
+  },
   rejectAll: () => draft.rejectAll(draft.clip?.reason || "junk"),
 };
 
@@ -130,19 +136,22 @@ const keys = {
   KeyX: actions.reject,
   ShiftKeyX: actions.rejectAll,
   KeyL: () => byId("word").focus(),
-  KeyQ: () => nudge(-NUDGE, 0),
-  KeyW: () => nudge(NUDGE, 0),
-  KeyE: () => nudge(0, -NUDGE),
-  KeyR: () => nudge(0, NUDGE),
+  KeyQ: () => nudge(-NUDGE_SECONDS, 0),
+  KeyW: () => nudge(NUDGE_SECONDS, 0),
+  KeyE: () => nudge(0, -NUDGE_SECONDS),
+  KeyR: () => nudge(0, NUDGE_SECONDS),
   ArrowLeft: () => choose(draft.selected - 1),
   ArrowRight: () => choose(draft.selected + 1),
-  ShiftArrowLeft: () => waveform.surfer.skip(-SEEK),
-  ShiftArrowRight: () => waveform.surfer.skip(SEEK),
+  ShiftArrowLeft: () => waveform.surfer.skip(-SEEK_SECONDS),
+  ShiftArrowRight: () => waveform.surfer.skip(SEEK_SECONDS),
 };
 for (const digit of "0123456789") {
   // In a vocabulary of words, 1 to 9 and then 0 are its first ten.
   const word = vocabulary.includes(digit) ? digit : vocabulary[(Number(digit) + 9) % 10];
-  if (word) keys[`Digit${digit}`] = keys[`Numpad${digit}`] = () => draft.edit({ word, reason: "" });
+  if (!word) continue;
+  const relabel = () => draft.edit({ word, reason: "" });
+  keys[`Digit${digit}`] = relabel;
+  keys[`Numpad${digit}`] = relabel;
 }
 
 /** One action at a time, so that a second Enter cannot approve a take that has not been shown. */

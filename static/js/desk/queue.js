@@ -1,6 +1,8 @@
 // Takes from the server, each with its audio. The next is fetched while the reviewer listens to this one.
 import { post } from "../http.js";
 
+const MOST_SKIPPED = 500;
+
 const words = document.getElementById("problem").dataset;
 
 /** The server's reason for not doing something, in the reviewer's language. */
@@ -43,7 +45,7 @@ export class Queue {
   }
 
   skip(take) {
-    this.#skipped = [...this.#skipped.slice(-500), take.id];
+    this.#skipped = [...this.#skipped.slice(-MOST_SKIPPED), take.id];
   }
 
   async #fetch(...others) {

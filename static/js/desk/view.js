@@ -1,4 +1,6 @@
 // Draws everything on the desk but the waveform.
+import { stateOf } from "./draft.js";
+
 export const byId = (id) => document.getElementById(id);
 
 const words = byId("desk").dataset;
@@ -11,24 +13,38 @@ export function drawTake(take) {
   byId("facts").replaceChildren(...take.facts.flatMap((fact) => [" · ", element("bdi", fact)]).slice(1));
   byId("facts").firstChild.translate = false;
   byId("flags").replaceChildren(...take.flags.flatMap((flag) => [element("span", flag, "badge warning"), " "]));
-  const when = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-  byId("history").replaceChildren(...take.history.map((review) => {
-    const undone = review.undone ? ` (${words.undone})` : "";
-    return Object.assign(element("span", `${review.who}, ${when.format(new Date(review.when))}${undone}. `), { translate: false });
-  }));
+  byId("history").replaceChildren(...take.history.map(historyEntry));
+}
+
+function historyEntry(review) {
+  const format = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const undone = review.undone ? ` (${words.undone})` : "";
+  const entry = element("span", `${review.who}, ${format.format(new Date(review.when))}${undone}. `);
+  entry.translate = false;
+  return entry;
+}
+
+/** Why a clip is rejected, or else its word's spoken forms and what speaks against it. */
+function notesOn(clip, take) {
+  if (clip.reason)
+    return [...byId("reason").options].filter(({ value }) => value === clip.reason).map(({ text }) => text);
+  const notes = [...(take.forms[clip.word] ?? [])];
+  if (clip.heard && clip.heard !== clip.word) notes.push(`${words.heard} ${clip.heard}`);
+  return [...notes, ...clip.flags];
+}
+
+function clipButton(draft, index) {
+  const clip = draft.clips[index];
+  const button = element("button", "", stateOf(clip));
+  const notes = notesOn(clip, draft.take).map((note) => element("small", note));
+  button.append(element("b", clip.word || "–"), ...notes);
+  button.dataset.index = index;
+  button.setAttribute("aria-pressed", index === draft.selected);
+  return button;
 }
 
 export function drawClips(draft) {
-  const reasons = Object.fromEntries([...byId("reason").options].map(({ value, text }) => [value, text]));
-  byId("clips").replaceChildren(...draft.clips.map((clip, index) => {
-    const button = element("button", "", clip.reason || !clip.word ? "rejected" : clip.flags.length ? "flagged" : "");
-    const heard = clip.heard && clip.heard !== clip.word ? [`${words.heard} ${clip.heard}`] : [];
-    const notes = clip.reason ? [reasons[clip.reason]] : [...(draft.take.forms[clip.word] ?? []), ...heard, ...clip.flags];
-    button.append(element("b", clip.word || "–"), ...notes.map((note) => element("small", note)));
-    button.dataset.index = index;
-    button.setAttribute("aria-pressed", index === draft.selected);
-    return button;
-  }));
+  byId("clips").replaceChildren(...draft.clips.map((_clip, index) => clipButton(draft, index)));
   byId("word").value = draft.clip?.word ?? "";
   byId("reason").value = draft.clip?.reason ?? "";
 }

@@ -1,6 +1,11 @@
 import RegionsPlugin from "../../vendor/wavesurfer/regions.esm.js";
 import WaveSurfer from "../../vendor/wavesurfer/wavesurfer.esm.js";
+import { stateOf } from "./draft.js";
 
+const HUES = { rejected: "--bad", flagged: "--warn" };
+const REGION_PREFIX = "clip-";
+
+const indexOf = (region) => Number(region.id.slice(REGION_PREFIX.length));
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
 const shade = (name, percent) => `color-mix(in srgb, ${colour(name)} ${percent}%, transparent)`;
 
@@ -21,8 +26,8 @@ export class Waveform {
     });
     // On a phone the waveform scrolls, and what scrolls must be reachable by keyboard.
     this.surfer.getWrapper().parentElement.tabIndex = 0;
-    this.regions.on("region-clicked", (region) => onSelect(Number(region.id.slice(5))));
-    this.regions.on("region-updated", (region) => onMove(Number(region.id.slice(5)), region.start, region.end));
+    this.regions.on("region-clicked", (region) => onSelect(indexOf(region)));
+    this.regions.on("region-updated", (region) => onMove(indexOf(region), region.start, region.end));
   }
 
   get time() {
@@ -47,9 +52,17 @@ export class Waveform {
     draft.clips.forEach((clip, index) => {
       // An element, so that a label is never read as markup.
       const content = Object.assign(document.createElement("div"), { textContent: clip.word || "–" });
-      const hue = clip.reason || !clip.word ? "--bad" : clip.flags.length ? "--warn" : "--accent";
+      const hue = HUES[stateOf(clip)] ?? "--accent";
       const color = shade(hue, index === draft.selected ? 32 : 12);
-      this.regions.addRegion({ id: `clip-${index}`, start: clip.start, end: clip.end, content, color, drag: false, minLength: 0.07 });
+      this.regions.addRegion({
+        id: REGION_PREFIX + index,
+        start: clip.start,
+        end: clip.end,
+        content,
+        color,
+        drag: false,
+        minLength: 0.07,
+      });
     });
   }
 }

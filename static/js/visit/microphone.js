@@ -4,9 +4,12 @@ import { pause } from "../http.js";
 // Automatic gain turns background noise up until it passes for speech.
 const RAW = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const IN_APP = /FBAN|FBAV|FB_IAB|Instagram|Snapchat|musical_ly|Line\/|MicroMessenger|; wv\)/;
-const START_TIMEOUT = 4000;
-const PERMISSION_TIMEOUT = 20000;
-const TAIL = 500;
+const START_TIMEOUT_MS = 4000;
+const PERMISSION_TIMEOUT_MS = 20000;
+const TAIL_MS = 500;
+const LEVEL_EVERY_MS = 20;
+const CHUNK_MS = 1000;
+const RUMBLE_BELOW_HZ = 120;
 
 export class MicrophoneProblem extends Error {}
 
@@ -15,10 +18,19 @@ function within(milliseconds, promise) {
   return Promise.race([promise, timeout]);
 }
 
+function stopTracks(stream) {
+  for (const track of stream.getTracks()) track.stop();
+}
+
 function problemFor(error) {
   if (error instanceof MicrophoneProblem) return error;
   if (IN_APP.test(navigator.userAgent)) return new MicrophoneProblem("in-app");
-  const known = { NotAllowedError: "denied", SecurityError: "denied", NotFoundError: "no-microphone", NotSupportedError: "unsupported" };
+  const known = {
+    NotAllowedError: "denied",
+    SecurityError: "denied",
+    NotFoundError: "no-microphone",
+    NotSupportedError: "unsupported",
+  };
   return new MicrophoneProblem(known[error.name] ?? "stalled");
 }
 
@@ -35,11 +47,12 @@ export class Microphone {
     const context = new AudioContext();
     const asking = navigator.mediaDevices.getUserMedia({ audio: RAW });
     try {
-      const stream = await within(PERMISSION_TIMEOUT, asking);
-      await within(START_TIMEOUT, context.resume());
+      const stream = await within(PERMISSION_TIMEOUT_MS, asking);
+      await within(START_TIMEOUT_MS, context.resume());
       return new Microphone(stream, context);
     } catch (error) {
-      asking.then((stream) => stream.getTracks().forEach((track) => track.stop()), () => {});
+      // Permission may still be given after the wait has ended.
+      asking.then(stopTracks).catch(() => {});
       context.close();
       throw problemFor(error);
     }
@@ -49,35 +62,40 @@ export class Microphone {
     Object.assign(this, { stream, context, onLevel: () => {} });
     const analyser = new AnalyserNode(context, { fftSize: 2048 });
     this.source = context.createMediaStreamSource(stream);
-    this.source.connect(new BiquadFilterNode(context, { type: "highpass", frequency: 120 })).connect(analyser);
+    this.source
+      .connect(new BiquadFilterNode(context, { type: "highpass", frequency: RUMBLE_BELOW_HZ }))
+      .connect(analyser);
     const samples = new Float32Array(analyser.fftSize);
     this.timer = setInterval(() => {
       analyser.getFloatTimeDomainData(samples);
       const power = samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length;
       this.onLevel(10 * Math.log10(power + 1e-12), performance.now());
-    }, 20);
+    }, LEVEL_EVERY_MS);
   }
 
   /** Resolves once sound is really being captured. A recorder that hangs is replaced once. */
   async start() {
-    await this.#begin().catch(() => this.#begin()).catch((error) => Promise.reject(problemFor(error)));
+    await this.#begin()
+      .catch(() => this.#begin())
+      .catch((error) => Promise.reject(problemFor(error)));
   }
 
   #begin() {
-    const recorder = (this.recorder = new MediaRecorder(this.stream, { audioBitsPerSecond: 64000 }));
+    const recorder = new MediaRecorder(this.stream, { audioBitsPerSecond: 64000 });
+    this.recorder = recorder;
     const chunks = [];
     recorder.ondataavailable = ({ data }) => chunks.push(data);
     this.recording = new Promise((resolve) => (recorder.onstop = () => resolve(new Blob(chunks))));
     const started = new Promise((resolve) => (recorder.onstart = resolve));
-    recorder.start(1000);
+    recorder.start(CHUNK_MS);
     // Not the time of the start event, which a busy phone delivers well into the recording.
     this.startedAt = performance.now();
-    return within(START_TIMEOUT, started);
+    return within(START_TIMEOUT_MS, started);
   }
 
   /** Keeps going briefly, since people stop while the last word is still ending. */
   async stop() {
-    await pause(TAIL);
+    await pause(TAIL_MS);
     if (this.recorder.state !== "inactive") this.recorder.stop();
     const recording = await this.recording;
     this.close();
@@ -86,7 +104,7 @@ export class Microphone {
 
   close() {
     clearInterval(this.timer);
-    this.stream.getTracks().forEach((track) => track.stop());
+    stopTracks(this.stream);
     // It may be closed already.
     this.context.close().catch(() => {});
   }

@@ -1,7 +1,11 @@
 // Takes wait here, on the device, until the server has confirmed or refused them for good.
 import { pause } from "../http.js";
 
-const LONGEST_RETRY = 15000;
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 15000;
+// Long enough for a very slow connection, and still finite for one that has silently died.
+const LEAST_TIMEOUT_MS = 30000;
+const SLOWEST_BYTES_PER_MS = 4;
 
 function withStore(mode, action) {
   return new Promise((resolve, reject) => {
@@ -19,7 +23,11 @@ function withStore(mode, action) {
 }
 
 // Private browsing may offer no storage. The take is then sent from memory.
-export const keep = (take) => withStore("readwrite", (store) => store.put(take)).then(() => true, () => false);
+export const keep = (take) =>
+  withStore("readwrite", (store) => store.put(take)).then(
+    () => true,
+    () => false,
+  );
 export const waiting = () => withStore("readonly", (store) => store.getAll()).catch(() => []);
 export const drop = (take) => withStore("readwrite", (store) => store.delete(take.id)).catch(() => {});
 
@@ -34,8 +42,7 @@ async function attempt(take) {
   form.set("prompt", JSON.stringify(take.prompt));
   if (take.shown_at) form.set("shown_at", JSON.stringify(take.shown_at));
   form.set("audio", new Blob([take.audio]), "take");
-  // Long enough for a very slow connection, and still finite for one that has silently died.
-  const signal = AbortSignal.timeout?.(30000 + take.audio.byteLength / 4);
+  const signal = AbortSignal.timeout?.(LEAST_TIMEOUT_MS + take.audio.byteLength / SLOWEST_BYTES_PER_MS);
   const response = await fetch(take.url, { method: "POST", body: form, signal });
   // A proxy in front of Arqam refuses in HTML.
   if (response.status === 413) return { tooLarge: true, final: true };
@@ -48,7 +55,7 @@ async function attempt(take) {
 
 /** Resolves with `{id}`, `{error}` or `{tooLarge}`. `onDelay` hears of each failure that will be retried. */
 export async function deliver(take, onDelay = () => {}) {
-  for (let delay = 1000; ; delay = Math.min(delay * 2, LONGEST_RETRY)) {
+  for (let delay = FIRST_RETRY_MS; ; delay = Math.min(delay * 2, LONGEST_RETRY_MS)) {
     const answer = await attempt(take).catch(() => ({}));
     if (answer.final) {
       await drop(take);

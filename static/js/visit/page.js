@@ -8,26 +8,34 @@ import { byId, onFileChosen, showLevel, showProblem, showStage } from "./screen.
 import { checkTurn, whileRecording } from "./turn.js";
 import { VoiceFollower } from "./voice.js";
 
-const LEAD_IN = 500;
+const LEAD_IN_MS = 500;
+const FIRST_POLL_MS = 250;
+const LONGEST_POLL_MS = 5000;
 
 const visit = JSON.parse(byId("visit").textContent);
 const drawn = (word) => byId("words").content.children[visit.vocabulary.indexOf(word)].cloneNode(true);
 const pickedWords = () => [...document.querySelectorAll(".pick :checked")].map((box) => box.value);
 
-let prompt, redoOf, microphone, follower;
+let prompt;
+let redoOf;
+let microphone;
+let follower;
 
 function listWords(list, current = -1) {
-  list.replaceChildren(...prompt.map((word, index) => {
-    const item = document.createElement("li");
-    item.append(drawn(word));
-    item.classList.toggle("said", index < current);
-    if (index === current) item.setAttribute("aria-current", "step");
-    return item;
-  }));
+  list.replaceChildren(
+    ...prompt.map((word, index) => {
+      const item = document.createElement("li");
+      item.append(drawn(word));
+      item.classList.toggle("said", index < current);
+      if (index === current) item.setAttribute("aria-current", "step");
+      return item;
+    }),
+  );
 }
 
 function prepare(words = visit.order, take = "") {
-  [prompt, redoOf] = [words, take];
+  prompt = words;
+  redoOf = take;
   listWords(byId("asked"));
   showStage("ready");
 }
@@ -83,7 +91,7 @@ async function followPrompt(began) {
 async function capture() {
   await microphone.start();
   follower.begin(performance.now());
-  await pause(LEAD_IN);
+  await pause(LEAD_IN_MS);
   const shownAt = await followPrompt(microphone.startedAt);
   return { recording: await microphone.stop(), shownAt };
 }
@@ -121,7 +129,8 @@ async function send(file, shownAt = null) {
 
 async function deliver(take, saved) {
   showStage("sending");
-  const answer = await outbox.deliver(take, (reason) => showProblem(reason ? "refused" : saved ? "offline" : "offline-unsaved", reason));
+  const offline = saved ? "offline" : "offline-unsaved";
+  const answer = await outbox.deliver(take, (reason) => showProblem(reason ? "refused" : offline, reason));
   if (answer.tooLarge) return fail("refused-size");
   if (answer.error) return fail("refused", answer.error);
   showProblem();
@@ -130,7 +139,7 @@ async function deliver(take, saved) {
 
 async function showResult(id) {
   showStage("listening");
-  for (let delay = 250; ; delay = Math.min(delay * 1.3, 5000)) {
+  for (let delay = FIRST_POLL_MS; ; delay = Math.min(delay * 1.3, LONGEST_POLL_MS)) {
     const response = await fetch(`${visit.takesUrl}${id}/?speaker=${visit.speaker}`).catch(() => null);
     // The speaker has handed over, or the take has been deleted.
     if ([404, 409].includes(response?.status)) return location.reload();

@@ -1,3 +1,8 @@
+const EMPTY_BAR_DB = -65;
+const FULL_BAR_DB = -10;
+// Of the bar, for each level that it is given.
+const FASTEST_FALL = 0.04;
+
 export const byId = (id) => document.getElementById(id);
 
 /** With no name, clears the last problem. */
@@ -16,7 +21,10 @@ export function showStage(name) {
 }
 
 export function showLevel(decibels) {
-  for (const bar of document.querySelectorAll(".level")) bar.value = Math.max((decibels + 65) / 55, bar.value - 0.04, 0);
+  const share = (decibels - EMPTY_BAR_DB) / (FULL_BAR_DB - EMPTY_BAR_DB);
+  for (const bar of document.querySelectorAll(".level")) {
+    bar.value = Math.max(share, bar.value - FASTEST_FALL, 0);
+  }
 }
 
 export function onFileChosen(handle) {

@@ -3,8 +3,14 @@ import { Microphone } from "./microphone.js";
 import { byId, onFileChosen, showLevel, showProblem } from "./screen.js";
 import { VoiceFollower } from "./voice.js";
 
-const STOP_AFTER_SILENCE = 2500;
-const LONGEST = 30000;
+const STOP_AFTER_SILENCE_MS = 2500;
+const LONGEST_MS = 30000;
+
+/** Whether the page itself answered, and not a proxy or the server around it. */
+function isFragment(response) {
+  if (![200, 400, 429, 503].includes(response?.status)) return false;
+  return !response.headers.get("Content-Type")?.includes("json");
+}
 
 async function recognise(file) {
   showProblem();
@@ -12,14 +18,15 @@ async function recognise(file) {
   form.set("audio", file, "audio");
   const response = await post(location.href, form).catch(() => null);
   if (response?.status === 413) return showProblem("too-large");
-  if (![200, 400, 429, 503].includes(response?.status) || response.headers.get("Content-Type")?.includes("json")) return showProblem("unreachable");
+  if (!isFragment(response)) return showProblem("unreachable");
   byId("heard").innerHTML = await response.text();
   byId("heard").scrollIntoView({ block: "nearest" });
 }
 
 function showRecording(recording) {
   byId("start").hidden = recording;
-  byId("stop").hidden = document.querySelector(".level").hidden = !recording;
+  byId("stop").hidden = !recording;
+  document.querySelector(".level").hidden = !recording;
   byId(recording ? "stop" : "start").focus();
 }
 
@@ -30,14 +37,16 @@ async function listen() {
     throw problem;
   });
   showRecording(true);
-  const [follower, began] = [new VoiceFollower(), performance.now()];
+  const follower = new VoiceFollower();
+  const began = performance.now();
   let spoke = false;
   await new Promise((finish) => {
     byId("stop").onclick = finish;
     microphone.onLevel = (level, now) => {
       showLevel(level);
       spoke = follower.hear(level, now) || spoke;
-      if ((spoke && now - follower.lastSound > STOP_AFTER_SILENCE) || now - began > LONGEST) finish();
+      const hasFinished = spoke && now - follower.lastSound > STOP_AFTER_SILENCE_MS;
+      if (hasFinished || now - began > LONGEST_MS) finish();
     };
   });
   return microphone.stop();

@@ -2,7 +2,7 @@
 import { silence } from "../player.js";
 import { byId } from "./screen.js";
 
-const CHECK_EVERY = 500;
+const CHECK_EVERY_MS = 500;
 
 const screen = byId("screen");
 const { speaker, campaign } = screen.dataset;
@@ -48,7 +48,7 @@ if (speaker) {
   // Or a reload, which a phone may do by itself, would show whoever has the turn by then.
   history.replaceState(null, "", `?speaker=${speaker}`);
   const watch = () => recording || checkTurn();
-  setInterval(watch, CHECK_EVERY);
+  setInterval(watch, CHECK_EVERY_MS);
   for (const event of ["visibilitychange", "pageshow", "focus"]) addEventListener(event, watch);
 } else {
   // A joining form that Back brings out of the browser's cache still belongs to the person who sent it.
