@@ -11,6 +11,7 @@ from filelock import FileLock
 
 
 def number(name: str, default: int) -> int:
+    """A variable that holds a whole number."""
     text = os.environ.get(name, "").strip() or str(default)
     if not text.isdecimal():
         raise ImproperlyConfigured(f"{name} must be a whole number, not {text!r}.")
@@ -18,6 +19,7 @@ def number(name: str, default: int) -> int:
 
 
 def words(name: str) -> list[str]:
+    """A variable that holds a list, separated by commas or spaces."""
     return os.environ.get(name, "").replace(",", " ").split()
 
 
@@ -32,6 +34,7 @@ def redis_url() -> str:
 
 
 def data_folder() -> Path:
+    """The instance's folder, which is made if it is missing."""
     folder = Path(os.environ.get("ARQAM_DATA_DIR") or platformdirs.user_data_dir("arqam")).expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -41,6 +44,7 @@ def data_folder() -> Path:
 
 
 def secret_key(folder: Path) -> str:
+    """The key that was given, or else one that is made on first use and kept in the folder."""
     if given := os.environ.get("ARQAM_SECRET_KEY"):
         return given
     file = folder / "secret-key"
@@ -52,7 +56,7 @@ def secret_key(folder: Path) -> str:
 
 
 def private_file(path: Path) -> Path:
-    """SQLite would create its file readable by every user of the machine."""
+    """Make a file that only its owner can read. SQLite would make it readable by every user of the machine."""
     if not path.exists():
         path.touch(mode=0o600)
     return path

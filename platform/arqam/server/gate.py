@@ -1,11 +1,13 @@
 """What stands between gunicorn's many connection threads and the few that run Django.
 
 A request's body is read to its end first, so a slow upload or download holds only an idle thread, and never a database
-connection or a share of the processor.
+connection or a share of the processor. A buffering server such as Waitress does that too, but it lets a client trickle
+for ever, and has one size limit for every route and sender.
 """
 
 import contextlib
 import json
+import math
 import socket
 import tempfile
 import time
@@ -22,9 +24,11 @@ from arqam.web.errors import error_body, status_of
 
 WORKING_THREADS = 6
 _CHUNK_BYTES = 2**14
-_IN_MEMORY_BYTES, _LARGE_BYTES = 2**18, 2**22
+_IN_MEMORY_BYTES = 2**18
+_LARGE_BYTES = 2**22
 # In bodies of the largest size.
-_ROOM, _ROOM_FOR_AN_ADDRESS = 16, 4
+_ROOM = 16
+_ROOM_FOR_AN_ADDRESS = 4
 
 Environ = dict[str, Any]
 
@@ -45,11 +49,13 @@ class _Upload:
     address: str
     connection: socket.socket | None
     size: int = 0
-    # When its next chunk must have come. None once it is whole.
-    deadline: float | None = None
+    # When its next chunk must have come.
+    deadline: float = math.inf
 
 
 class Gate:
+    """A WSGI application that receives each body, and then runs the one that it wraps on a small pool of threads."""
+
     def __init__(self, application: Any) -> None:
         self._application = application
         self._usual = ThreadPoolExecutor(WORKING_THREADS)
@@ -61,8 +67,9 @@ class Gate:
         if connection := environ.get("gunicorn.socket"):
             connection.settimeout(settings.STALL_SECONDS)
         declared = int(environ.get("CONTENT_LENGTH") or 0)
+        has_body = declared > 0 or "HTTP_TRANSFER_ENCODING" in environ
         # A body past the limit stays unread: Django refuses it, or else it is an admin's import, and goes to disk.
-        if declared > settings.MAX_BODY_BYTES or not (declared or "HTTP_TRANSFER_ENCODING" in environ):
+        if not has_body or declared > settings.MAX_BODY_BYTES:
             return self._usual.submit(self._application, environ, start_response).result()
         try:
             with self._received(environ, declared) as (body, size):
@@ -74,18 +81,18 @@ class Gate:
             return [refusal.body]
 
     def cut_off_trickles(self) -> None:
-        """Runs for ever. A socket's own timeout starts again with every byte."""
+        """Keep closing the uploads that are too slow. A socket's own timeout starts again with every byte."""
         while True:
             time.sleep(1)
             for upload in self._uploads.copy():
-                if upload.connection and (upload.deadline or float("inf")) < time.monotonic():
+                if upload.connection and upload.deadline < time.monotonic():
                     with contextlib.suppress(OSError):
                         upload.connection.shutdown(socket.SHUT_RD)
 
     @contextlib.contextmanager
     def _received(self, environ: Environ, declared: int) -> Iterator[tuple[IO[bytes], int]]:
         upload = _Upload(client_address(environ), environ.get("gunicorn.socket"))
-        if sum(other.address == upload.address for other in self._uploads.copy()) >= settings.PEOPLE_PER_ADDRESS:
+        if len(self._from_address(upload.address)) >= settings.PEOPLE_PER_ADDRESS:
             raise _TurnedAway(ErrorCode.THROTTLED, "Too many uploads at once from this network.")
         body = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(settings.SCRATCH_DIR))  # noqa: SIM115
         self._uploads.add(upload)
@@ -93,7 +100,7 @@ class Gate:
             # A body of no stated length is read only until it is too large.
             while upload.size <= settings.MAX_BODY_BYTES and (chunk := _read(environ["wsgi.input"], upload, declared)):
                 self._keep(chunk, body, upload)
-            upload.deadline = None
+            upload.deadline = math.inf
             body.seek(0)
             yield body, upload.size
         finally:
@@ -102,18 +109,24 @@ class Gate:
             with contextlib.suppress(OSError):
                 body.close()
 
+    def _from_address(self, address: str) -> list[_Upload]:
+        return [upload for upload in self._uploads.copy() if upload.address == address]
+
     def _keep(self, chunk: bytes, body: IO[bytes], upload: _Upload) -> None:
         upload.size += len(chunk)
         if upload.size > _IN_MEMORY_BYTES:
-            everyone = self._uploads.copy()
-            own = sum(other.size for other in everyone if other.address == upload.address)
-            if max(own / _ROOM_FOR_AN_ADDRESS, sum(other.size for other in everyone) / _ROOM) > settings.MAX_BODY_BYTES:
-                raise _no_room()
+            _require_room(self._from_address(upload.address), _ROOM_FOR_AN_ADDRESS)
+            _require_room(self._uploads.copy(), _ROOM)
         try:
             body.write(chunk)
             body.flush()
         except OSError as error:
             raise _no_room() from error
+
+
+def _require_room(uploads: Iterable[_Upload], bodies: int) -> None:
+    if sum(upload.size for upload in uploads) > bodies * settings.MAX_BODY_BYTES:
+        raise _no_room()
 
 
 def _read(stream: IO[bytes], upload: _Upload, declared: int) -> bytes:

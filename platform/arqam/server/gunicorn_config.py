@@ -6,9 +6,12 @@ from typing import Any
 
 from arqam import environment
 
-wsgi_app, preload_app = "arqam.server.wsgi", True
-workers, threads = environment.number("ARQAM_WEB_WORKERS", 2), 400
-graceful_timeout, control_socket_disable = 3, True
+wsgi_app = "arqam.server.wsgi"
+preload_app = True
+workers = environment.number("ARQAM_WEB_WORKERS", 2)
+threads = 400
+graceful_timeout = 3
+control_socket_disable = True
 # Longer than a proxy keeps an idle connection, or a request could be sent down one that is closing.
 keepalive = 130
 # Django's own logging takes over once the application is loaded.

@@ -3,6 +3,7 @@ from django.http import HttpRequest, JsonResponse
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
+    """200 while the site can reach its database."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

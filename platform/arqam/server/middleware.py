@@ -1,3 +1,5 @@
+"""What happens around every request."""
+
 import logging
 import time
 from collections.abc import Callable
@@ -19,20 +21,21 @@ from arqam.web.errors import error_response, status_of
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+_RETRY_AFTER_A_FAULT_SECONDS = 10
+
 log = logging.getLogger("arqam.requests")
 
 
 def observe(get_response: Handler) -> Handler:
-    """Counts and logs by route and never by path, which may be a private link."""
+    """Count and log each request, by route and never by path, which may be a private link."""
 
     def handle(request: HttpRequest) -> HttpResponse:
         # A proxy that does not say how it was reached must not cause endless redirects.
         request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
-        began, response = time.perf_counter(), get_response(request)
-        route, seconds = (
-            f"/{request.resolver_match.route}" if request.resolver_match else "",
-            time.perf_counter() - began,
-        )
+        began = time.perf_counter()
+        response = get_response(request)
+        seconds = time.perf_counter() - began
+        route = f"/{request.resolver_match.route}" if request.resolver_match else ""
         heartbeat.count(route, response.status_code, seconds)
         facts = {
             "method": request.method,
@@ -47,7 +50,7 @@ def observe(get_response: Handler) -> Handler:
 
 
 def arabic_first(get_response: Handler) -> Handler:
-    """Many Arabic speakers' phones ask for English or French, so only a choice on the site changes the language."""
+    """Answer in Arabic unless English was chosen on the site. Many Arabic speakers' phones ask for another language."""
 
     def handle(request: HttpRequest) -> HttpResponse:
         english = request.path.startswith("/api/") or request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME) == "en"
@@ -58,20 +61,14 @@ def arabic_first(get_response: Handler) -> Handler:
 
 
 def refuse_oversized(get_response: Handler) -> Handler:
-    """Refuses on the declared length, before any of the body is read."""
+    """Refuse a body on its declared length, before any of it is read."""
 
     def handle(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
         if not length.isdecimal() or int(length) <= settings.MAX_BODY_BYTES:
             return get_response(request)
-        # With no length of its own, the body has been read only as far as the usual limit.
-        is_import = request.path == reverse("imports") and "Transfer-Encoding" not in request.headers
-        limit = settings.MAX_AUDIO_BYTES
-        if (
-            is_import
-            and getattr(request.user, "is_admin", False)
-            and int(length) <= (limit := settings.MAX_IMPORT_UPLOAD_BYTES)
-        ):
+        limit = settings.MAX_IMPORT_UPLOAD_BYTES if _is_admins_import(request) else settings.MAX_AUDIO_BYTES
+        if int(length) <= limit:
             return get_response(request)
         message = _("The file is too large: the limit is %(megabytes)d MB.") % {"megabytes": limit // 2**20}
         return _refusal(request, message, ErrorCode.TOO_LARGE)
@@ -79,7 +76,16 @@ def refuse_oversized(get_response: Handler) -> Handler:
     return handle
 
 
+def _is_admins_import(request: HttpRequest) -> bool:
+    # With no length of its own, the body has been read only as far as the usual limit.
+    if "Transfer-Encoding" in request.headers:
+        return False
+    return request.path == reverse("imports") and getattr(request.user, "is_admin", False)
+
+
 class ExplainRefusals(MiddlewareMixin):
+    """Answers a throttled request, or one that met a passing fault, with when to try again."""
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Exhausted):
             wait = error.wait_seconds
@@ -87,7 +93,8 @@ class ExplainRefusals(MiddlewareMixin):
             response = _refusal(request, message, ErrorCode.THROTTLED)
         elif is_passing_fault(error):
             log.error("Could not answer: %s", error)
-            wait, message = 10, _("The server cannot store or read data just now. Please try again shortly.")
+            wait = _RETRY_AFTER_A_FAULT_SECONDS
+            message = _("The server cannot store or read data just now. Please try again shortly.")
             response = _refusal(request, message, ErrorCode.UNAVAILABLE)
         else:
             return None

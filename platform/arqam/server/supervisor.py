@@ -10,6 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 _GRACE_SECONDS = 5
+_POLL_SECONDS = 0.2
+# A child that stops sooner than this is started again after a longer wait each time.
+_SETTLED_SECONDS = 20
+_FIRST_BACKOFF_SECONDS = 0.5
 _LONGEST_BACKOFF_SECONDS = 30
 
 
@@ -21,7 +25,7 @@ class Child:
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0.0
     start_after: float = 0.0
-    backoff: float = 0.5
+    backoff: float = _FIRST_BACKOFF_SECONDS
 
     def signal_group(self, number: int) -> None:
         if self.process:
@@ -42,7 +46,7 @@ class Supervisor:
             while not self._stopping:
                 for child in self.children:
                     self._tend(child)
-                time.sleep(0.2)
+                time.sleep(_POLL_SECONDS)
         finally:
             self._take_down()
 
@@ -54,10 +58,13 @@ class Supervisor:
         if child.process and child.process.poll() is not None:
             # Its own children would otherwise live on beside the replacement's.
             child.signal_group(signal.SIGKILL)
-            crashed_early = now - child.started_at < 20
-            child.backoff = min(child.backoff * 2, _LONGEST_BACKOFF_SECONDS) if crashed_early else 0.5
+            crashed_early = now - child.started_at < _SETTLED_SECONDS
+            child.backoff = (
+                min(child.backoff * 2, _LONGEST_BACKOFF_SECONDS) if crashed_early else _FIRST_BACKOFF_SECONDS
+            )
             self.report(f"{child.name} stopped with status {child.process.returncode}; starting it again.")
-            child.process, child.start_after = None, now + child.backoff
+            child.process = None
+            child.start_after = now + child.backoff
         if child.process is None and now >= child.start_after:
             # The pipe on standard input closes if this process is killed outright, which ends the child too.
             child.process = subprocess.Popen(
