@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -45,3 +47,42 @@ def test_the_wheel_runs_the_whole_loop(tmp_path):
 def test_a_git_url_installs_everything(tmp_path):
     with installed(tmp_path, f"arqam @ git+{ROOT.as_uri()}") as instance:
         assert_complete(instance)
+
+
+USE_THE_LIBRARY = """
+import importlib.util, sys, recognizer
+assert not any(map(importlib.util.find_spec, ["django", "tensorflow", "arqam"]))
+for name in sys.argv[2:]:
+    model = recognizer.load(name)
+    print("".join(word.label for word in model.predict(sys.argv[1]).words), model.split(sys.argv[1]).missing)
+"""
+
+
+def use_the_library(folder, corpora, *starters):
+    note = corpora.root / "as-sent/counting/plain.MP3"
+    return Instance(folder, program=[folder / "venv/bin/python"]).output("-c", USE_THE_LIBRARY, note, *starters)
+
+
+def test_the_library_installs_alone_in_under_400_megabytes(tmp_path, corpora):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", ROOT / "recognizer"], check=True)
+    assert sum(path.lstat().st_size for path in (tmp_path / "venv").rglob("*")) < 400e6
+    assert use_the_library(tmp_path, corpora, "lstm", "whisper-lstm") == "0123456789 []\n" * 2
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_library_installs_from_a_wheel_or_a_git_url(tmp_path, corpora, source):
+    if source == "wheel":
+        uv("build", "recognizer", "--out-dir", tmp_path)
+        installed(tmp_path, next(tmp_path.glob("*.whl")))
+    else:
+        installed(tmp_path, f"arqam-recognizer @ git+{ROOT.as_uri()}#subdirectory=recognizer")
+    assert use_the_library(tmp_path, corpora, "lstm") == "0123456789 []\n"
+
+
+def test_the_library_asks_for_nothing_that_the_platform_does_not():
+    whole, library = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"] for folder in (ROOT, ROOT / "recognizer")
+    )
+    assert {*library["dependencies"], *library["optional-dependencies"]["systems"]} < set(whole["dependencies"])
+    assert (library["version"], library["requires-python"]) == (whole["version"], whole["requires-python"])
