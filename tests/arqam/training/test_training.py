@@ -6,6 +6,7 @@ import zipfile
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
@@ -18,20 +19,25 @@ from arqam.training.evaluation import results
 from arqam.training.models import SnapshotClip, TrainingRun
 from arqam.training.runs import fitting, scheduling, trainer
 from arqam.training.versions import promotion, sharing
-from recognizer.models.bundle import Calibration, load_starter
+from recognizer.audio import RATE, Audio
+from recognizer.models.bundle import DIGITS, Calibration, load_starter
 from recognizer.progress import Monitor
-from recognizer.training.starters.corpora import read
+from tests import sounds
 from tests.cast import Visitor, approve
+
+# The starter rejects generated words. Made to guess, it mostly takes "ee" for 2, and so gets a few right.
+GUESSING = Calibration(other_bias=-99)
+DEAF = Calibration(other_bias=99)
 
 
 @pytest.fixture
 def train(monkeypatch, digits):
-    def fitted(*, deaf=False, during=lambda: None):
-        """The starter itself, or a copy that rejects every word."""
+    def fitted(calibration=GUESSING, *, during=lambda: None):
+        """A run whose model is the starter, with this calibration."""
 
         def fit(*_):
             during()
-            return replace(load_starter(), calibration=Calibration(other_bias=99)) if deaf else load_starter()
+            return replace(load_starter(), calibration=calibration)
 
         monkeypatch.setattr(fitting, "fit", fit)
         run = scheduling.open_run(digits, "lstm")
@@ -42,14 +48,38 @@ def train(monkeypatch, digits):
     return fitted
 
 
-@pytest.fixture
-def crowd(digits, corpora, admin):
-    """Train, validation, test and train speakers, with one approved take each."""
+def counting(speaker):
+    """An Ogg note with a generated word for each digit, which the prompt labels."""
+    words = ["ee" if digit == "2" else "aa" for digit in DIGITS]
+    parts = [sounds.note([word], voice=10 * speaker + place).samples for place, word in enumerate(words)]
+    return sounds.reencoded(Audio(np.concatenate([part[RATE // 2 :] for part in parts])))
+
+
+def enrol(campaign, admin, notes):
     visitors = []
-    for speaker in ("s02", "s07", "s08", "s12"):
-        visitors.append(Visitor(digits, "arz"))
-        approve(admin, visitors[-1].record(next((corpora.root / "voice-notes").glob(f"calm-{speaker}-*")).read_bytes()))
+    for note in notes:
+        visitors.append(Visitor(campaign, "arz"))
+        approve(admin, visitors[-1].record(note))
     return visitors
+
+
+@pytest.fixture(scope="module")
+def generated_notes():
+    return [counting(speaker) for speaker in range(4)]
+
+
+@pytest.fixture
+def crowd(digits, admin, generated_notes):
+    """Train, validation, test and train speakers, with one approved take each."""
+    return enrol(digits, admin, generated_notes)
+
+
+@pytest.fixture
+def real_crowd(digits, admin, corpora):
+    """The same in real speech, which the starter recognises."""
+    folder = corpora.root / "voice-notes"
+    notes = [next(folder.glob(f"calm-{speaker}-*")).read_bytes() for speaker in ("s02", "s07", "s08", "s12")]
+    return enrol(digits, admin, notes)
 
 
 def test_too_little_data_says_what_is_missing(vowels, admin):
@@ -62,9 +92,13 @@ def test_too_little_data_says_what_is_missing(vowels, admin):
 
 
 def test_only_a_version_that_is_no_worse_goes_live(crowd, train, digits):
-    equal, worse = train(), train(deaf=True)
-    assert (equal.verdict, worse.verdict, live_model(digits).id) == ("no_worse", "worse", "lstm-v1")
-    assert worse.contest == {"against": "lstm-v1", "clips": 10, "old": equal.contest["new"], "new": 0}
+    better = train()
+    equal = train()
+    worse = train(DEAF)
+    assert [version.verdict for version in (better, equal, worse)] == ["no_worse", "no_worse", "worse"]
+    assert live_model(digits).id == "lstm-v2"
+    assert equal.contest["new"] == equal.contest["old"]
+    assert worse.contest == {"against": "lstm-v2", "clips": 10, "old": equal.contest["new"], "new": 0}
 
 
 def test_with_no_unheard_speakers_a_version_is_saved_unpromoted(crowd, train, digits):
@@ -72,16 +106,11 @@ def test_with_no_unheard_speakers_a_version_is_saved_unpromoted(crowd, train, di
     assert (train().verdict, live_model(digits).id) == ("unmeasured", "lstm-starter")
 
 
-def test_a_speaker_whom_the_starter_heard_is_in_no_figure(crowd, train, corpora):
-    heard = read(
-        corpora.root
-        / "arabic-digits"
-        / "s01"
-        / sorted(p.name for p in (corpora.root / "arabic-digits/s01").iterdir())[0]
-    )
-    assert heard.fingerprint() in load_starter().heard
-    crowd[2].speaker.takes.update(fingerprint=heard.fingerprint())
-    assert len(results.load(train(), "test")) == 0
+def test_a_speaker_whom_the_starter_heard_is_in_no_figure(crowd, train):
+    crowd[2].speaker.takes.update(fingerprint=min(load_starter().heard))
+    version = train()
+    assert len(results.load(version, "test")) == 0
+    assert len(results.load(version, "validation")) == 10
 
 
 def test_pinning_rolls_back_and_holds(crowd, train, digits, admin):
@@ -120,12 +149,24 @@ def test_a_snapshot_ignores_later_review(crowd, train):
     assert snapshot.clips.filter(label="0").count() == 4
 
 
+def rule_out_of_the_test(digit):
+    Clip.objects.filter(take__speaker__split="test", label=digit).update(status="rejected", reject_reason="wrong_word")
+
+
 def test_a_run_is_scored_in_noise_and_on_sounds_that_a_reviewer_ruled_out(crowd, train):
-    Clip.objects.filter(take__speaker__split="test", label="9").update(status="rejected", reject_reason="wrong_word")
-    found = results.load(train(), "test")
-    levels = {level: len(part) for level, part in found.in_noise().items()}
-    assert levels == dict.fromkeys([None, 30, 25, 20, 10, 0], 9) and found.non_words.heard.tolist() == [9]
-    assert found.in_noise()[0].confidence.mean() < found.words.confidence.mean()
+    rule_out_of_the_test("2")
+    scored = results.load(train(), "test")
+    levels = {level: len(part) for level, part in scored.in_noise().items()}
+    assert levels == dict.fromkeys([None, 30, 25, 20, 10, 0], 9)
+    assert scored.non_words.clip.tolist() == [Clip.objects.get(status="rejected").pk]
+    assert not scored.non_words.right.any()
+
+
+def test_noise_makes_a_model_less_sure_of_real_speech(real_crowd, train):
+    rule_out_of_the_test("9")
+    scored = results.load(train(load_starter().calibration), "test")
+    assert scored.non_words.heard.tolist() == [9]
+    assert scored.in_noise()[0].confidence.mean() < scored.words.confidence.mean()
 
 
 def test_a_speaker_downloads_everything(crowd):
@@ -150,7 +191,7 @@ def test_withdrawal_reaches_every_copy_and_overrides_the_pin(
     assert digits.runs.filter(status="queued").count() == 1
 
     with django_capture_on_commit_callbacks(execute=True):
-        assert (train(deaf=True).verdict, live_model(digits).id) == ("replacement", "lstm-v2")
+        assert (train(DEAF).verdict, live_model(digits).id) == ("replacement", "lstm-v2")
     assert not default_storage.exists(old.bundle)
     assert "has been retired" in admin.post("/models/pin/", {"model": "lstm-v1"}, follow=True).text
 
@@ -177,7 +218,7 @@ def test_a_test_speakers_withdrawal_retires_nothing(crowd, train, digits):
 def test_a_speaker_blocked_first_still_gets_a_replacement_trained(crowd, train, digits):
     train()
     Speaker.objects.filter(pk=crowd[0].speaker.pk).update(blocked=True)
-    train(deaf=True)
+    train(DEAF)
     withdraw(crowd[0].speaker)
     assert (digits.runs.filter(status="queued").count(), train().verdict) == (1, "replacement")
 
@@ -197,4 +238,4 @@ def test_a_loaded_model_gives_way_with_no_contest_once_unpinned(crowd, train, di
     promotion.pin(digits, str(sharing.adopt(digits, load_starter().to_bytes())))
     assert train().verdict == "pinned"
     promotion.unpin(digits)
-    assert (train(deaf=True).verdict, live_model(digits).id) == ("after_loaded", "lstm-v3")
+    assert (train(DEAF).verdict, live_model(digits).id) == ("after_loaded", "lstm-v3")

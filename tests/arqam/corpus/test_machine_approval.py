@@ -1,0 +1,64 @@
+"""What the model approves by itself, on generated audio. test_approval.py has the cases that need real speech."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from arqam.corpus.models import Campaign, Speaker
+from arqam.corpus.review import figures
+from arqam.training.versions import promotion, sharing
+from recognizer.audio import Audio
+from recognizer.audio.wav import to_wav
+from recognizer.models.bundle import Calibration, load_starter
+from tests import sounds
+from tests.cast import Visitor, open_take, save
+
+TWOS = ["2", "2"]
+
+
+@pytest.fixture
+def campaign(digits):
+    """Machine approval, by a starter that never rejects, and so is sure that these voices' "ee" is 2."""
+    sure = replace(load_starter(), calibration=Calibration(temperature=0.02, other_bias=-99))
+    promotion.pin(digits, str(sharing.adopt(digits, sure.to_bytes())))
+    Campaign.objects.update(review_policy="machine", audit_percent=0)
+    return digits
+
+
+def twos(*voices):
+    return to_wav(Audio(np.concatenate([sounds.note(["ee"], voice).samples for voice in voices])))
+
+
+def decisions(take):
+    return list(take.clips.values_list("status", "approver"))
+
+
+def test_a_training_speakers_sure_clips_are_approved(campaign):
+    take = Visitor(campaign, "arz").record(twos(2, 4), TWOS)
+    assert take.speaker.split == "train"
+    assert decisions(take) == [("approved", "machine")] * 2
+
+
+@pytest.mark.parametrize("split", ["validation", "test"])
+def test_the_same_clips_of_a_measured_speaker_wait_for_a_person(campaign, split):
+    visitor = Visitor(campaign, "arz")
+    Speaker.objects.update(split=split)
+    assert decisions(visitor.record(twos(2, 4), TWOS)) == [("pending", "")] * 2
+
+
+def test_a_note_that_strays_from_its_prompt_waits_for_a_person(campaign):
+    take = Visitor(campaign, "arz").record(twos(2, 4), [*TWOS, "6", "7", "8"])
+    assert take.clips.filter(label="2", flags=[]).exists()
+    assert decisions(take) == [("pending", "")] * 2
+
+
+def test_an_audit_counts_the_clips_where_a_person_overruled_the_model(campaign, reviewer):
+    Campaign.objects.update(audit_percent=100)
+    take = Visitor(campaign, "arz").record(twos(2, 4), TWOS)
+    assert list(take.clips.values_list("status", "audited_label")) == [("pending", "2")] * 2
+
+    opened = open_take(reviewer, take)
+    opened["clips"][0]["reason"] = "unclear"
+    save(reviewer, opened)
+    assert figures.audit_errors(campaign) == figures.Rate(1, 2)
