@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from arqam.corpus.spelling import fold
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Dialect:
 
 UNPLACED = (Dialect("other", "لهجة أخرى", "Other"), Dialect("unsure", "لا أعرف", "Not sure"))
 STANDARD = Dialect("arb", "الفصحى", "Standard Arabic")
-REGIONS: dict[StrOrPromise, tuple[Dialect, ...]] = {
+REGIONS: dict["StrOrPromise", tuple[Dialect, ...]] = {
     _("Egypt, Sudan and Chad"): (
         Dialect("arz", "مصري", "Egyptian"),
         Dialect("aec", "صعيدي", "Saidi"),
@@ -60,9 +63,12 @@ KNOWN = {dialect.code: dialect for group in (*REGIONS.values(), UNPLACED, (STAND
 
 
 def dialect_name(code: str) -> str:
-    """A campaign's own dialects, and imported ones, are stored as their names."""
-    return KNOWN[code].name if code in KNOWN else code or str(_("Not given"))
+    """A dialect's name in the site's language. A campaign's own, and imported ones, are stored as their names."""
+    if code in KNOWN:
+        return KNOWN[code].name
+    return code or str(_("Not given"))
 
 
 def codes_by_spelling(named: Iterable[Dialect]) -> dict[str, str]:
-    return {fold(name): one.code for one in named for name in (one.code, one.arabic, one.english)}
+    """Each dialect's code, under the folded form of that code and of both its names."""
+    return {fold(name): dialect.code for dialect in named for name in (dialect.code, dialect.arabic, dialect.english)}

@@ -32,10 +32,11 @@ def named_keys(alias: str = "default") -> Iterator[str]:
 
 def named_among(keys: Collection[str]) -> set[str]:
     """Those of up to some thousands of keys that a row names."""
-    of_takes = [match for key in keys if (match := _TAKE_KEY.fullmatch(key))]
-    takes = Take.objects.filter(pk__in={uuid.UUID(match[1]) for match in of_takes})
+    take_matches = [match for key in keys if (match := _TAKE_KEY.fullmatch(key))]
+    takes = Take.objects.filter(pk__in={uuid.UUID(match[1]) for match in take_matches})
     named = {key for take_id in takes.values_list("pk", flat=True) for key in files.keys(take_id)}
-    if len(of_takes) < len(keys):
+    has_other_keys = len(take_matches) < len(keys)
+    if has_other_keys:
         named.update(_named_beside_takes("default"))
     return named.intersection(keys)
 

@@ -16,24 +16,35 @@ from arqam.errors import Refused
 
 LedgerEntry = dict[str, Any]
 
+# Where an entry holds its keyed digests, in this file and in backups.
+DIGESTS_KEY = "marks"
 
-def entry(campaign: str, speaker_id: uuid.UUID, marks: list[str]) -> LedgerEntry:
-    return {"campaign": campaign, "speaker": str(speaker_id), "marks": marks}
+
+def entry(campaign: str, speaker_id: uuid.UUID, keyed_digests: list[str]) -> LedgerEntry:
+    """One withdrawal as it is stored. `campaign` is a slug."""
+    return {"campaign": campaign, "speaker": str(speaker_id), DIGESTS_KEY: keyed_digests}
 
 
 def in_database() -> list[LedgerEntry]:
-    return [entry(*row) for row in Tombstone.objects.values_list("campaign__slug", "speaker_id", "marks")]
+    """An entry for each tombstone."""
+    return [entry(*row) for row in Tombstone.objects.values_list("campaign__slug", "speaker_id", "keyed_digests")]
+
+
+def _parse(line: str) -> LedgerEntry:
+    stored = json.loads(line)
+    return entry(str(stored["campaign"]), uuid.UUID(stored["speaker"]), list(map(str, stored[DIGESTS_KEY])))
 
 
 def read(file: Path) -> list[LedgerEntry]:
+    """The entries of a file with one JSON object to a line. Raises `Refused`."""
     try:
-        lines = map(json.loads, filter(str.strip, file.read_text("utf-8-sig").splitlines()))
-        return [entry(str(one["campaign"]), uuid.UUID(one["speaker"]), list(map(str, one["marks"]))) for one in lines]
+        return [_parse(line) for line in file.read_text("utf-8-sig").splitlines() if line.strip()]
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise Refused(f"{file} cannot be read as a list of withdrawals: {error}") from error
 
 
 def on_file() -> list[LedgerEntry]:
+    """The entries of this instance's own list."""
     return read(settings.WITHDRAWALS_FILE) if settings.WITHDRAWALS_FILE.exists() else []
 
 
@@ -43,11 +54,13 @@ def revision() -> int:
 
 
 def merged(entries: Iterable[LedgerEntry]) -> list[LedgerEntry]:
-    """One for each speaker, with all the marks that any had."""
-    found: dict[str, LedgerEntry] = {}
-    for one in entries:
-        found[one["speaker"]] = one | {"marks": sorted({*one["marks"], *found.get(one["speaker"], one)["marks"]})}
-    return list(found.values())
+    """One entry for each speaker, with all the keyed digests that any of theirs had."""
+    by_speaker: dict[str, LedgerEntry] = {}
+    for later in entries:
+        earlier = by_speaker.get(later["speaker"], later)
+        keyed_digests = sorted({*earlier[DIGESTS_KEY], *later[DIGESTS_KEY]})
+        by_speaker[later["speaker"]] = later | {DIGESTS_KEY: keyed_digests}
+    return list(by_speaker.values())
 
 
 def everyone() -> list[LedgerEntry]:
@@ -56,21 +69,27 @@ def everyone() -> list[LedgerEntry]:
 
 
 def add(entries: Iterable[LedgerEntry]) -> None:
+    """Merge entries into this instance's list, which is replaced whole or not at all."""
     file: Path = settings.WITHDRAWALS_FILE
     check_folder()
     with FileLock(file.with_suffix(".lock")):
         listed = on_file()
-        if (longer := merged([*listed, *entries])) == listed:
+        longer = merged([*listed, *entries])
+        if longer == listed:
             return
-        with (partial := file.with_suffix(".partial")).open("w") as written:
-            written.writelines(f"{json.dumps(one)}\n" for one in longer)
+        partial = file.with_suffix(".partial")
+        with partial.open("w") as written:
+            written.writelines(f"{json.dumps(withdrawal)}\n" for withdrawal in longer)
             written.flush()
             os.fsync(written.fileno())
         partial.replace(file)
 
 
 def add_or_log(entries: Iterable[LedgerEntry]) -> None:
-    """A withdrawal must go through even if this list cannot be written. The hourly pruning adds what it lacks."""
+    """Like `add`, but a failure is only logged.
+
+    A withdrawal must go through even if this list cannot be written. The hourly pruning adds what it lacks.
+    """
     try:
         add(entries)
     except (OSError, Refused):
@@ -78,5 +97,7 @@ def add_or_log(entries: Iterable[LedgerEntry]) -> None:
 
 
 def check_folder() -> None:
-    if not os.access(folder := settings.WITHDRAWALS_FILE.parent, os.W_OK):
+    """Raise `Refused` unless the list's folder can be written to."""
+    folder = settings.WITHDRAWALS_FILE.parent
+    if not os.access(folder, os.W_OK):
         raise Refused(f"ARQAM_WITHDRAWALS_FILE needs the folder {folder}, which is missing or cannot be written to.")

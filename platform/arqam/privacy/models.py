@@ -1,3 +1,5 @@
+"""The job of finishing a withdrawal, and the row that ties a database to its storage."""
+
 import uuid
 
 from django.db import models

@@ -16,7 +16,10 @@ log = logging.getLogger(__name__)
 
 
 def recover() -> None:
-    """Raises `Refused`, or a database's error, unless every withdrawn voice is out of reach afterwards."""
+    """Apply the ledger, and finish the withdrawals and deletions that were cut short.
+
+    Raises `Refused`, or a database's error, unless every withdrawn voice is out of reach afterwards.
+    """
     if backup := Installation.objects.exclude(restoring="").values_list("restoring", flat=True).first():
         raise Refused(f"Restoring {backup} was stopped halfway. Run `arqam restore {backup} --overwrite` again.")
     ledger.check_folder()

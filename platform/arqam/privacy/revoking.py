@@ -12,9 +12,9 @@ def revoke_for(speaker: Speaker) -> list[str]:
 
     Call it with the campaign locked, before the speaker is deleted.
     """
-    held = Release.objects.filter(
+    holding = Release.objects.filter(
         Q(released_speakers__speaker=speaker) | Q(released_speakers__speaker__merged_into=speaker)
     )
-    revoked = list(held.filter(revoked_at=None).distinct())
+    revoked = list(holding.filter(revoked_at=None).distinct())
     Release.objects.filter(pk__in=[release.pk for release in revoked]).update(revoked_at=timezone.now())
     return [release.key for release in revoked if release.stored]

@@ -25,7 +25,10 @@ def is_quick() -> bool:
 
 
 def scrub(deleted_at: datetime) -> None:
-    """Raises `Unavailable` while an older reader, such as a backup, can still see the rows."""
+    """Wipe what is left on disk of the rows that were deleted before a moment.
+
+    Raises `Unavailable` while an older reader, such as a backup, can still see the rows.
+    """
     if connection.vendor == "sqlite":
         _empty_the_log()
     else:
@@ -33,7 +36,7 @@ def scrub(deleted_at: datetime) -> None:
 
 
 def _empty_the_log() -> None:
-    """`secure_delete` blanks the pages, but the write-ahead log still holds them as they were."""
+    """Truncate SQLite's write-ahead log, which still holds the pages that `secure_delete` has blanked."""
     with connection.cursor() as cursor:
         (usual_wait_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
         # Writers queue behind a checkpoint that is waiting.
@@ -47,7 +50,7 @@ def _empty_the_log() -> None:
 
 
 def _rewrite_tables(deleted_at: datetime) -> None:
-    """A plain VACUUM only marks the space as free."""
+    """Rewrite PostgreSQL's personal tables, since a plain VACUUM only lists the space as free."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' "

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def sweep_storage() -> None:
-    """Go through all of storage. This finds the files that have not even a `LooseFile` row."""
+    """Delete every stored file that no row names, even those with no `LooseFile` row."""
     if not _owns_storage():
         log.error("Storage holds another database's files, so it is not swept. See “Files with no row” in the docs.")
         return
@@ -60,7 +60,10 @@ def delete_loose_files(*, within_seconds: float = math.inf) -> None:
 
 
 def _owns_storage() -> bool:
-    """Started on a new or a wrong database, Arqam must not take every recording for a leftover."""
+    """Whether this database is the one that names the stored files. The first to name most claims them.
+
+    Started on a new or a wrong database, Arqam must not take every recording for a leftover.
+    """
     token = str(Installation.get().token)
     if owner := _owner():
         return owner == token
@@ -79,7 +82,8 @@ def _owner() -> str | None:
 
 
 def _names_most_originals() -> bool:
-    stored = named = 0
+    stored = 0
+    named = 0
     for keys in _in_batches(key for key in inventory.stored_keys() if key.endswith(".original")):
         stored += len(keys)
         named += len(inventory.named_among(keys))

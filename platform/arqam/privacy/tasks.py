@@ -1,3 +1,5 @@
+"""Celery's entry points for withdrawals and sweeping."""
+
 from typing import Any
 
 from celery import signals

@@ -25,7 +25,7 @@ from arqam.privacy.models import Withdrawal
 from arqam.training.runs import scheduling
 
 # What the speaker's own request spends on deleting files, before it leaves the rest to a worker.
-_PROMPT_SECONDS = 1.5
+_SECONDS_IN_REQUEST = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def withdraw(speaker: Speaker) -> Withdrawal:
     ledger.add_or_log([ledger.entry(speaker.campaign.slug, speaker.public_id, [])])
     job = _erase(speaker)
     try:
-        _clean_up(within_seconds=_PROMPT_SECONDS)
+        _clean_up(within_seconds=_SECONDS_IN_REQUEST)
         if scrubbing.is_quick() and job.files_deleted:
             scrubbing.scrub(timezone.now())
             Withdrawal.objects.filter(pk=job.pk).update(status=JobStatus.DONE, finished_at=timezone.now(), files=[])
@@ -47,7 +47,7 @@ def withdraw(speaker: Speaker) -> Withdrawal:
 
 
 def finish(withdrawal_id: int) -> None:
-    """The worker's part: whatever the request did not get to, and what is too slow for one."""
+    """Do a worker's part of a withdrawal: whatever the request did not get to, and what is too slow for one."""
     with leases.claimed(Withdrawal, withdrawal_id) as job:
         if job is None:
             return
@@ -79,8 +79,8 @@ def finish_interrupted() -> None:
 
 def apply_ledger() -> int:
     """Withdraw everyone on the ledger who is still in the database, or is back in it. Returns how many."""
-    buried = {str(speaker_id) for speaker_id in Tombstone.objects.values_list("speaker_id", flat=True)}
-    entries = [entry for entry in ledger.on_file() if entry["speaker"] not in buried]
+    withdrawn = {str(speaker_id) for speaker_id in Tombstone.objects.values_list("speaker_id", flat=True)}
+    entries = [entry for entry in ledger.on_file() if entry["speaker"] not in withdrawn]
     count = 0
     for entry in entries:
         if speaker := Speaker.objects.filter(public_id=entry["speaker"]).first():
@@ -89,7 +89,7 @@ def apply_ledger() -> int:
         if campaign := Campaign.objects.filter(slug=entry["campaign"]).first():
             with transaction.atomic():
                 campaigns.lock(campaign.pk)
-                copies.bury(campaign, entry["speaker"], entry["marks"])
+                copies.store_tombstone(campaign, entry["speaker"], entry[ledger.DIGESTS_KEY])
     return count
 
 
@@ -98,7 +98,7 @@ def _erase(speaker: Speaker) -> Withdrawal:
     try:
         ensure_indexed(Take.objects.filter(speaker_id=speaker.pk))
         # Just after an upgrade, another speaker's copy may have no fingerprint yet.
-        ensure_indexed(Take.objects.all(), seconds=_PROMPT_SECONDS)
+        ensure_indexed(Take.objects.all(), seconds=_SECONDS_IN_REQUEST)
     except Exception as error:
         # Hiding the voice comes first. Takes with no fingerprint yet are still known again by their exact samples.
         if not is_passing_fault(error):
@@ -121,16 +121,17 @@ def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
     job.save()
     loose_files.expect(job.files)
     job.remaining.set(copies.held_by_others(speaker))
-    copies.bury(campaign, speaker.public_id, copies.marks_of(takes))
+    copies.store_tombstone(campaign, speaker.public_id, copies.keyed_digests_of(takes))
     aliases: list[UUID] = list(speaker.aliases.values_list("public_id", flat=True))
     for public_id in aliases:
-        copies.bury(campaign, public_id, [])
+        copies.store_tombstone(campaign, public_id, [])
     staging.forget_speaker(speaker)
     takes.delete()
     Speaker.objects.filter(pk=speaker.pk).delete()
 
 
 def _clean_up(*, within_seconds: float = math.inf) -> None:
+    """Update the ledger, replace the models that learned from withdrawn voices, and delete the files."""
     ledger.add_or_log(ledger.in_database())
     # Another campaign may have loaded a model that was trained in this one.
     for campaign in Campaign.objects.all():

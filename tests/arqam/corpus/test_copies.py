@@ -7,10 +7,10 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from arqam.corpus.models import (
     Campaign,
@@ -21,7 +21,7 @@ from arqam.corpus.models import (
     Take,
     Tombstone,
 )
-from arqam.corpus.takes import copies, exposure, files, fingerprint_index, processing, sound_marks
+from arqam.corpus.takes import copies, exposure, files, fingerprint_index, processing, sound_digests
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.corpus.takes.tasks import index_takes
 from arqam.privacy import digests
@@ -130,27 +130,29 @@ def test_a_revoked_release_does_not_bring_a_voice_back(crowd, vowels, tmp_path, 
     assert run("import_corpus", tmp_path / "out", "--campaign", other.slug)["imported"] == 6
 
 
-def test_a_withdrawal_leaves_only_short_keyed_marks(crowd, settings):
+def test_a_withdrawal_leaves_only_short_keyed_digests(crowd, settings):
     leaving = crowd[0].speaker
     landmarks = copies.identify(files.original_audio(leaving.takes.get().pk)).fingerprint.short_landmarks()
     withdraw(leaving)
-    kept = Tombstone.objects.get().marks
+    kept = Tombstone.objects.get().keyed_digests
 
     assert (StoredFingerprint.objects.count(), FingerprintKey.objects.values("fingerprint").distinct().count()) == (
         2,
         2,
     )
-    assert len(kept) == 1 + len(landmarks) and settings.WITHDRAWALS_FILE.stat().st_size < 1000
+    assert len(kept) == 1 + len(landmarks)
+    assert settings.WITHDRAWALS_FILE.stat().st_size < 1000
     settings.MEDIA_ROOT = settings.MEDIA_ROOT / "with another key"
-    assert not {sound_marks.of_landmark(*one) for one in landmarks} & set(kept)
+    assert not {sound_digests.of_landmark(*landmark) for landmark in landmarks} & set(kept)
 
 
 def test_a_tombstone_from_before_the_upgrade_still_works(vowels):
     leaving = Speaker(campaign=vowels)
-    exact = digests.mark("recording", sounds.note().fingerprint()).hex()[:16]
-    Tombstone.objects.bulk_create([Tombstone(campaign=vowels, speaker_id=leaving.public_id, marks=[exact])])
+    exact = digests.keyed_digest("recording", sounds.note().fingerprint()).hex()[:16]
+    Tombstone.objects.bulk_create([Tombstone(campaign=vowels, speaker_id=leaving.public_id, keyed_digests=[exact])])
     migration = import_module("arqam.corpus.migrations.0011_tombstone_keys")
-    migration.index_tombstones(apps, connection.schema_editor())
+    models_then = MigrationLoader(connection).project_state(("corpus", "0011_tombstone_keys")).apps
+    migration.index_tombstones(models_then, connection.schema_editor())
 
     assert [copies.was_withdrawn(vowels, copies.identify(sounds.note(voice=voice))) for voice in (0, 1)] == [
         True,

@@ -1,3 +1,5 @@
+"""Speakers, and the tombstones that are left when they withdraw."""
+
 import hashlib
 import uuid
 from typing import Any
@@ -7,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.models.campaigns import Campaign, Consent
 from arqam.corpus.models.sources import Source
-from arqam.corpus.takes import sound_marks
+from arqam.corpus.takes import sound_digests
 
 
 class Split(models.TextChoices):
@@ -30,6 +32,7 @@ class AgeBand(models.TextChoices):
 
 
 def pseudonym_of(public_id: uuid.UUID) -> str:
+    """A speaker's name in releases."""
     return "s" + hashlib.sha256(public_id.bytes).hexdigest()[:12]
 
 
@@ -42,6 +45,8 @@ class SpeakerQuerySet(models.QuerySet["Speaker"]):
 
 
 class Speaker(models.Model):
+    """One person in one campaign, who either recorded on the site or was named by an import."""
+
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="speakers")
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
     source = models.ForeignKey(Source, null=True, on_delete=models.PROTECT, related_name="speakers")
@@ -79,30 +84,31 @@ class Tombstone(models.Model):
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="tombstones")
     speaker_id = models.UUIDField(unique=True)
-    # Keyed digests of their recordings, so that no later import brings those back. They cannot be turned into sound.
-    marks = models.JSONField(default=list)
+    # Of their recordings, so that no later import brings those back. They cannot be turned into sound.
+    keyed_digests = models.JSONField(default=list, db_column="marks")
     withdrawn_on = models.DateField(auto_now_add=True)
 
     def __str__(self) -> str:
         return str(self.speaker_id)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        """Saves its index too."""
+        """Save the tombstone, and rebuild the keys that it is looked up by."""
         with transaction.atomic():
             super().save(*args, **kwargs)
             self.keys.all().delete()
             rows = [TombstoneKey(tombstone=self, key=pseudonym_of(uuid.UUID(str(self.speaker_id))))]
-            for mark in self.marks:
-                rows += [TombstoneKey(tombstone=self, key=key, mark=mark) for key in sound_marks.keys_of(mark)]
+            for keyed_digest in self.keyed_digests:
+                for key in sound_digests.keys_of(keyed_digest):
+                    rows.append(TombstoneKey(tombstone=self, key=key, keyed_digest=keyed_digest))
             TombstoneKey.objects.bulk_create(rows, batch_size=500)
 
 
 class TombstoneKey(models.Model):
-    """What a tombstone is looked up by: its pseudonym, and the keys of each of its marks."""
+    """What a tombstone is looked up by: its pseudonym, and the keys of each of its keyed digests."""
 
     tombstone = models.ForeignKey(Tombstone, on_delete=models.CASCADE, related_name="keys")
     key = models.CharField(max_length=16, db_index=True)
-    mark = models.CharField(max_length=64, blank=True)
+    keyed_digest = models.CharField(max_length=64, blank=True, db_column="mark")
 
     def __str__(self) -> str:
         return self.key

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from arqam.corpus.models import Campaign, SharedSound, Speaker, StoredFingerprint, Take, Tombstone, TombstoneKey
-from arqam.corpus.takes import fingerprint_index, sound_marks
+from arqam.corpus.takes import fingerprint_index, sound_digests
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Audio
 from recognizer.dsp.fingerprints import Fingerprint, Query
@@ -28,7 +28,7 @@ class Identity:
 
 
 def identify(audio: Audio) -> Identity:
-    """The slow part of every look-up here, so call it before taking a lock."""
+    """Fingerprint a recording. The slow part of every look-up here, so call it before taking a lock."""
     query = Query(audio)
     return Identity(audio.fingerprint(), query, query.fingerprint(), known_to_starters().find(query) or "")
 
@@ -53,43 +53,46 @@ def was_withdrawn(campaign: Campaign, identity: Identity) -> bool:
     """
     if not Tombstone.objects.exists():
         return False
-    if _marks_under([sound_marks.of_digest(identity.digest)]):
+    if _tombstone_rows([sound_digests.of_samples(identity.digest)]):
         return True
     probes: dict[str, list[int]] = {}
     for probe in identity.query.probes:
-        probes.setdefault(sound_marks.of_key(probe), []).append(probe)
-    for key, mark in _marks_under(list(probes)):
-        if any(identity.query.holds(probe, sound_marks.short_sketch_of(mark)) for probe in probes[key]):
+        probes.setdefault(sound_digests.of_key(probe), []).append(probe)
+    for key, keyed_digest in _tombstone_rows(list(probes)):
+        short_sketch = sound_digests.short_sketch_of(keyed_digest)
+        if any(identity.query.holds(probe, short_sketch) for probe in probes[key]):
             return True
     return False
 
 
-def _marks_under(keys: list[str]) -> list[tuple[str, str]]:
-    found: list[tuple[str, str]] = []
+def _tombstone_rows(keys: list[str]) -> list[tuple[str, str]]:
+    """The (key, keyed digest) pairs that tombstones hold under these keys."""
+    rows: list[tuple[str, str]] = []
     for batch in fingerprint_index.batches(keys):
-        found += TombstoneKey.objects.filter(key__in=batch).values_list("key", "mark")
-    return found
+        rows += TombstoneKey.objects.filter(key__in=batch).values_list("key", "keyed_digest")
+    return rows
 
 
 def is_withdrawn_pseudonym(name: str) -> bool:
     """Whether this is what a release calls a speaker who has withdrawn, or one of their clips."""
-    found = _PSEUDONYM.fullmatch(name)
-    return found is not None and TombstoneKey.objects.filter(key=found[1]).exists()
+    match = _PSEUDONYM.fullmatch(name)
+    return match is not None and TombstoneKey.objects.filter(key=match[1]).exists()
 
 
-def marks_of(takes: QuerySet[Take]) -> list[str]:
-    """Keyed digests by which these takes are known once they are deleted. It reads no audio."""
-    marks = {sound_marks.of_digest(digest) for digest in takes.values_list("fingerprint", flat=True)}
+def keyed_digests_of(takes: QuerySet[Take]) -> list[str]:
+    """The keyed digests by which these takes are known once they are deleted. It reads no audio."""
+    keyed_digests = {sound_digests.of_samples(digest) for digest in takes.values_list("fingerprint", flat=True)}
     for landmarks in StoredFingerprint.objects.filter(take__in=takes).values_list("landmarks", flat=True):
-        marks.update(sound_marks.of_landmark(*one) for one in Fingerprint.from_bytes(landmarks).short_landmarks())
-    return sorted(marks)
+        for keys, short_sketch in Fingerprint.from_bytes(landmarks).short_landmarks():
+            keyed_digests.add(sound_digests.of_landmark(keys, short_sketch))
+    return sorted(keyed_digests)
 
 
-def bury(campaign: Campaign, speaker_id: object, marks: list[str]) -> None:
-    """Store a withdrawn speaker's tombstone, with the result of `marks_of`. Doing it twice does it once."""
+def store_tombstone(campaign: Campaign, speaker_id: object, keyed_digests: list[str]) -> None:
+    """Store a withdrawn speaker's tombstone, with the result of `keyed_digests_of`. Doing it twice does it once."""
     tombstone, _created = Tombstone.objects.get_or_create(speaker_id=speaker_id, defaults={"campaign": campaign})
-    if not set(marks) <= set(tombstone.marks):
-        tombstone.marks = sorted({*tombstone.marks, *marks})
+    if not set(keyed_digests) <= set(tombstone.keyed_digests):
+        tombstone.keyed_digests = sorted({*tombstone.keyed_digests, *keyed_digests})
         tombstone.save()
 
 

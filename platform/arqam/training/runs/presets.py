@@ -1,12 +1,15 @@
-"""The experiments that the papers ran, and a few that they should have."""
+"""The experiments of the published systems, and a few more that divide by speaker."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from recognizer.catalogue import MODEL_NAMES
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 class Design(models.TextChoices):
@@ -21,9 +24,9 @@ class Design(models.TextChoices):
 
 @dataclass(frozen=True)
 class Preset:
-    """With no `models` it runs the one asked for, or the campaign's."""
+    """A ready-made experiment. With no `models` it runs the one asked for, or the campaign's."""
 
-    title: StrOrPromise
+    title: "StrOrPromise"
     models: tuple[str, ...] = ()
     grid: dict[str, list[object]] = field(default_factory=dict)
     design: Design = Design.USUAL
