@@ -9,13 +9,19 @@ from tests import sounds
 from tests.running import approve_everything, eventually
 
 STEPS = {"ARQAM_TRAINING_STEPS": "60"}
+WITH_NO_MODEL = dict.fromkeys(sounds.WORDS, "unsure")
+
+
+def findings(result):
+    """What the speaker's tiles say of each word."""
+    return dict(re.findall(r'data-word="(\w+)" data-finding="(\w+)"', eventually(result)))
 
 
 def drive(instance, *, scheduled=False):
     admin = instance.first_admin()
     instance.output("create_campaign", "vowels", "--language", "en", "--words", ",".join(sounds.WORDS))
     results = [instance.send_take("vowels", sounds.wav(voice=voice)) for voice in range(7)]
-    assert all("We got every word" in eventually(result) for result in results)
+    assert [findings(result) for result in results] == [WITH_NO_MODEL] * len(results)
 
     approve_everything(admin, "vowels")
     if scheduled:
@@ -34,8 +40,8 @@ def drive(instance, *, scheduled=False):
     assert ([word["label"] for word in answer["words"]], answer["model"]) == (["oo", "aa"], "lstm-v1")
 
     # Only a worker that has picked up the new model can tell which word was skipped.
-    tiles = eventually(instance.send_take("vowels", sounds.wav(["aa", "oo"], voice=98)))
-    assert re.search(r'id="again"[^>]*>(.*?)<', tiles)[1] == '["ee"]'
+    tiles = findings(instance.send_take("vowels", sounds.wav(["aa", "oo"], voice=98)))
+    assert [word for word, finding in tiles.items() if finding == "missed"] == ["ee"]
     status = instance.json("status", "--campaign", "vowels")
     assert (status["speakers"], status["takes"], status["clips"]["approved"]) == (8, {"done": 8}, 21)
 
@@ -58,6 +64,6 @@ def kill_the_worker_in_mid_job(instance, query):
         return query(running)
 
     eventually(caught_in_a_job)
-    assert all("We got every word" in eventually(result) for result in results)
+    assert [findings(result) for result in results] == [WITH_NO_MODEL] * len(results)
     assert query("SELECT max(attempts) FROM corpus_take") == [(2,)]
     assert query("SELECT count(*) FROM corpus_clip") == [(3 * len(results),)]
