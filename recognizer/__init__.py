@@ -22,4 +22,4 @@ __all__ = [
     "UnusableAudio",
     "Word",
     "load",
-]  # fmt: skip
+]

@@ -1,6 +1,7 @@
 """Every named model. A file in `systems/` is a model, named after the file."""
 
 import importlib
+import importlib.util
 import pkgutil
 from dataclasses import dataclass
 
@@ -14,8 +15,12 @@ from recognizer.models.tagger import Tagger
 from recognizer.settings import Settings, number
 from recognizer.system import System
 
+# What the extra `systems` installs. A system may import these as late as its first prediction.
+_SYSTEM_LIBRARIES = ("scipy", "librosa", "pywt", "hmmlearn")
+
 
 def system_names() -> tuple[str, ...]:
+    """The names of the files in `systems/`, with hyphens for underscores."""
     return tuple(file.name.replace("_", "-") for file in pkgutil.iter_modules(systems.__path__) if not file.ispkg)
 
 
@@ -25,34 +30,50 @@ MODEL_NAMES = (*TAGGER_NAMES, *SYSTEM_NAMES)
 
 @dataclass(frozen=True)
 class Lstm(Settings):
-    """A value of 0 is chosen from the vocabulary and the number of clips."""
-
-    name = "lstm"
+    """How a tagger is trained. A value of 0 is chosen from the vocabulary and the number of clips."""
 
     steps: int = number(0, 0, 100_000)
     learning_rate: float = number(0.0, 0, 1)
 
 
-class WhisperLstm(Lstm):
+class LstmSettings(Lstm):
+    name = "lstm"
+
+
+class WhisperLstmSettings(Lstm):
     name = "whisper-lstm"
 
 
 def settings_class(name: str) -> type[Settings]:
+    """The class that holds a model's settings. For a system, that is the system itself. Raises `ModelUnavailable`."""
     if name not in MODEL_NAMES:
         raise ModelUnavailable(f"There is no model named {name[:60]!r}. Choose from {', '.join(MODEL_NAMES)}.")
     if name in TAGGER_NAMES:
-        return Lstm if name == Lstm.name else WhisperLstm
+        return LstmSettings if name == LstmSettings.name else WhisperLstmSettings
     module = importlib.import_module(f"{systems.__name__}.{name.replace('-', '_')}")
-    return next(one for one in vars(module).values() if isinstance(one, type) and vars(one).get("name") == name)
+    classes = [member for member in vars(module).values() if isinstance(member, type)]
+    return next(system for system in classes if vars(system).get("name") == name)
 
 
 def open_model(bundle: Bundle) -> Model:
-    """Raises `ModelUnavailable`."""
+    """The bundle's model, ready to run. Raises `ModelUnavailable`."""
+    if bundle.name in SYSTEM_NAMES:
+        _require_system_libraries(bundle.name)
     try:
         settings = settings_class(bundle.name).parse(bundle.settings)
         return Classifier(bundle, settings) if isinstance(settings, System) else Tagger(bundle)
     except ModelUnavailable:
         raise
+    except ImportError as error:
+        raise ModelUnavailable(f"{bundle.name} needs a library that cannot be imported: {error}") from error
     # ONNX Runtime's errors have no closer base class.
     except Exception as error:
         raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
+
+
+def _require_system_libraries(name: str) -> None:
+    if not all(importlib.util.find_spec(library) for library in _SYSTEM_LIBRARIES):
+        raise ModelUnavailable(
+            f"{name} is a published system, and the libraries for those are missing. "
+            "Install the extra `systems`: pip install 'PATH/recognizer[systems]'."
+        )

@@ -16,7 +16,7 @@ from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.models.model import Prediction
 from recognizer.segmentation.splitting import Segmentation, parse_prompt, split
 
-Sound = str | os.PathLike[str] | bytes | ArrayLike
+AudioSource = str | os.PathLike[str] | bytes | ArrayLike
 
 
 class Recognizer:
@@ -27,22 +27,26 @@ class Recognizer:
     """
 
     def __init__(self, bundle: Bundle, *, max_seconds: float = MAX_SECONDS) -> None:
-        self._model, self._max_seconds = open_model(bundle), max_seconds
+        self._model = open_model(bundle)
+        self._max_seconds = max_seconds
         self.name: str = bundle.name
         self.labels: tuple[str, ...] = bundle.labels
 
-    def predict(self, sound: Sound, *, rate: int | None = None) -> Prediction:
+    def predict(self, sound: AudioSource, *, rate: int | None = None) -> Prediction:
         """Every word of the vocabulary in the sound. Raises `UnusableAudio`."""
         return self._model.predict(self._read(sound, rate))
 
     def split(
-        self, sound: Sound, prompt: str | Sequence[str] | None = None, *, rate: int | None = None
+        self, sound: AudioSource, prompt: str | Sequence[str] | None = None, *, rate: int | None = None
     ) -> Segmentation:
-        """Cut a note into the words of `prompt`, by default the vocabulary. Raises `UnusableAudio` or `BadPrompt`."""
-        words = self.labels if prompt is None else parse_prompt(prompt) if isinstance(prompt, str) else prompt
-        return split(self._read(sound, rate), [str(word) for word in words], self._model)
+        """Cuts a note into the words of `prompt`, by default the vocabulary. Raises `UnusableAudio` or `BadPrompt`."""
+        if prompt is None:
+            prompt = self.labels
+        elif isinstance(prompt, str):
+            prompt = parse_prompt(prompt)
+        return split(self._read(sound, rate), [str(word) for word in prompt], self._model)
 
-    def _read(self, sound: Sound, rate: int | None) -> Audio:
+    def _read(self, sound: AudioSource, rate: int | None) -> Audio:
         if not isinstance(sound, str | os.PathLike | bytes | bytearray | memoryview):
             if rate is None:
                 raise TypeError("An array needs its sample rate, as in predict(samples, rate=16000).")
@@ -57,7 +61,7 @@ class Recognizer:
 
 
 def load(model: str | os.PathLike[str] | bytes = "lstm", *, max_seconds: float = MAX_SECONDS) -> Recognizer:
-    """From a starter's name, or a bundle's path or bytes. Raises `ModelUnavailable`."""
+    """Opens a model from a starter's name, or a bundle's path or bytes. Raises `ModelUnavailable`."""
     if isinstance(model, str) and model in TAGGER_NAMES:
         return Recognizer(load_starter(model), max_seconds=max_seconds)
     try:

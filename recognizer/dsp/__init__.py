@@ -1,0 +1,1 @@
+"""Signal processing: spectra, activity, denoising, quality and fingerprints."""

@@ -1,26 +1,45 @@
 """Where a recording has sound, judged by loudness alone."""
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from recognizer.audio import Audio, Floats, Ints, Mask, Span, decibels
+from recognizer.dsp.filters import moving_mean
 from recognizer.dsp.spectrum import BIN_HZ, FRAMES_PER_SECOND, power_spectrum
 
 _SPEECH_BAND = (BIN_HZ >= 120) & (BIN_HZ <= 7000)
-_BAND_EDGES_HZ = (120, 500, 1000, 2000, 3500, 7000)
 _HISS_BAND = (BIN_HZ >= 2800) & (BIN_HZ <= 7600)
+_LOUDNESS_SMOOTHING_FRAMES = 3
+
+# The noise floor is measured in each of these bands.
+_BAND_EDGES_HZ = (120, 500, 1000, 2000, 3500, 7000)
+_BAND_EDGE_BINS = np.searchsorted(BIN_HZ, _BAND_EDGES_HZ)
+_BAND_SMOOTHING_FRAMES = 5
+_FLOOR_PERCENTILE = 20
+# 40 dB under the loudest band, so that digital silence does not make every rustle a word.
+_LOWEST_FLOOR_RATIO = 1e-4
+
+# What belongs to the word in a clip of one word.
+_BACKGROUND_PERCENTILE = 10
+_WORD_RANGE_DB = 27
+_NARROWEST_WORD_RANGE_DB = 12
+_WORD_ABOVE_BACKGROUND_DB = 8
+_HISS_RANGE_DB = 38
+_HISS_ABOVE_BACKGROUND_DB = 10
+_MAJORITY_FRAMES = 5
+_LONGEST_INNER_PAUSE_FRAMES = 28
 
 
 def loudness(power: Floats, band: Mask = _SPEECH_BAND) -> Floats:
-    """Decibels for each frame, on an arbitrary scale."""
-    return decibels(uniform_filter1d(power[:, band].sum(axis=1, dtype=np.float64), 3))
+    """Decibels for each frame of a power spectrum, on an arbitrary scale."""
+    return decibels(moving_mean(power[:, band].sum(axis=1, dtype=np.float64), _LOUDNESS_SMOOTHING_FRAMES))
 
 
 def rise_above_noise(power: Floats) -> Floats:
-    """Decibels for each frame. Each band is measured against its own floor, so a hum does not hide a soft s."""
-    edges = np.searchsorted(BIN_HZ, _BAND_EDGES_HZ)
-    bands = uniform_filter1d(np.add.reduceat(power, edges, axis=1, dtype=np.float64)[:, :-1], 5, axis=0).clip(0)
-    floor = np.maximum(np.percentile(bands, 20, axis=0), bands.max() * 1e-4 + 1e-12)
+    """Decibels above the noise floor, for each frame. Each band has its own floor, so a hum does not hide a soft s."""
+    bands = np.add.reduceat(power, _BAND_EDGE_BINS, axis=1, dtype=np.float64)[:, :-1]
+    bands = moving_mean(bands, _BAND_SMOOTHING_FRAMES, axis=0)
+    lowest_floor = bands.max() * _LOWEST_FLOOR_RATIO + 1e-12
+    floor = np.maximum(np.percentile(bands, _FLOOR_PERCENTILE, axis=0), lowest_floor)
     return decibels((bands / floor).mean(axis=1))
 
 
@@ -37,19 +56,36 @@ def to_span(frames: slice) -> Span:
 
 def to_frames(span: Span, count: int) -> Ints:
     """The indices of the span's frames, among `count`. There is always at least one."""
-    first, last = (min(round(time * FRAMES_PER_SECOND), count - 1) for time in (span.start, span.end))
+    first = min(round(span.start * FRAMES_PER_SECOND), count - 1)
+    last = min(round(span.end * FRAMES_PER_SECOND), count - 1)
     return np.arange(first, last + 1)
 
 
 def word_extent(audio: Audio) -> Span:
     """Where the word lies in a clip of one word, with its soft hissing edges (the s of "sifr")."""
-    power = power_spectrum(audio)
-    level, hiss = loudness(power), loudness(power, _HISS_BAND)
-    peak = level.max()
-    loud = level > min(max(peak - 27, np.percentile(level, 10) + 8), peak - 12)
-    hissing = (hiss > np.percentile(hiss, 10) + 10) & (hiss > peak - 38)
-    lasting = uniform_filter1d((loud | hissing).astype(float), 5) > 0.5
+    return word_extent_in_spectrum(power_spectrum(audio))
+
+
+def word_extent_in_spectrum(power: Floats) -> Span:
+    """`word_extent`, for a clip whose power spectrum is at hand."""
+    level = loudness(power)
+    sounding = _loud_frames(level) | _hissing_frames(power, peak_db=level.max())
+    lasting = moving_mean(sounding.astype(float), _MAJORITY_FRAMES) > 0.5
     lasting[level.argmax()] = True
-    candidates = runs(lasting, bridge=28)
-    # Amplitude summed over time prefers a word to a louder but shorter click.
+    candidates = runs(lasting, bridge=_LONGEST_INNER_PAUSE_FRAMES)
+    # The cube root of power, summed over time, prefers a word to a louder but shorter click.
     return to_span(max(candidates, key=lambda frames: (10 ** (level[frames] / 30)).sum()))
+
+
+def _loud_frames(level: Floats) -> Mask:
+    peak_db = level.max()
+    background_db = np.percentile(level, _BACKGROUND_PERCENTILE)
+    threshold_db = max(peak_db - _WORD_RANGE_DB, background_db + _WORD_ABOVE_BACKGROUND_DB)
+    # A closely cropped word has no background to rise from.
+    return level > min(threshold_db, peak_db - _NARROWEST_WORD_RANGE_DB)
+
+
+def _hissing_frames(power: Floats, *, peak_db: float) -> Mask:
+    hiss = loudness(power, _HISS_BAND)
+    background_db = np.percentile(hiss, _BACKGROUND_PERCENTILE)
+    return hiss > max(peak_db - _HISS_RANGE_DB, background_db + _HISS_ABOVE_BACKGROUND_DB)

@@ -3,39 +3,52 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
-from scipy.ndimage import uniform_filter
 
 from recognizer.audio import RATE, Audio, Floats, Mask, Span
-from recognizer.dsp.spectrum import squared_size
+from recognizer.dsp.filters import moving_mean
+from recognizer.dsp.spectrum import short_time_fft, squared_magnitude
 
+# These frames overlap by half under a root Hann window, so that they add up to sound again. A note's spectrum does not.
 _HOP = 256
 _WINDOW = np.sqrt(np.hanning(2 * _HOP + 1)[:-1]).astype(np.float32)
+_SMOOTHING_FRAMES = 3
+_SMOOTHING_BINS = 3
 _OVER_SUBTRACTION = 2.0
 # Leaving some noise in sounds more natural than the warbling that comes from taking all of it out.
 _LEAST_GAIN = 0.12
+
+_ONSET_SECONDS = 0.06
+_TAIL_SECONDS = 0.1
 _FEWEST_PAUSE_FRAMES = 6
+_QUIETEST_PERCENTILE = 10
+# A knock or a breath in a pause has more than this times its median power, and is not steady noise.
+_LOUDEST_STEADY_RATIO = 4
 
 
-def in_pauses(levels: Floats, times: Floats, words: Sequence[Span]) -> Mask:
-    """Which frames hold only background. With too little pause, the quietest tenth stands in."""
-    pause = levels > 0
+def pause_frames(powers: Floats, times: Floats, words: Sequence[Span]) -> Mask:
+    """Which frames hold only background, from each one's total power and its time in seconds.
+
+    With too little pause, the quietest tenth stands in.
+    """
+    in_pause = powers > 0
     for word in words:
-        first, last = np.searchsorted(times, (word.start - 0.06, word.end + 0.1))
-        pause[first:last] = False
-    if pause.sum() < _FEWEST_PAUSE_FRAMES:
-        return levels <= np.percentile(levels, 10)
-    # A knock or a breath in a pause is not steady noise.
-    return pause & (levels <= 4 * np.median(levels[pause]))
+        first, last = np.searchsorted(times, (word.start - _ONSET_SECONDS, word.end + _TAIL_SECONDS))
+        in_pause[first:last] = False
+    if in_pause.sum() < _FEWEST_PAUSE_FRAMES:
+        return powers <= np.percentile(powers, _QUIETEST_PERCENTILE)
+    return in_pause & (powers <= _LOUDEST_STEADY_RATIO * np.median(powers[in_pause]))
 
 
 def denoise(audio: Audio, words: Sequence[Span]) -> Audio:
+    """The recording, at the same length, less the mean spectrum of the pauses between `words`."""
     length = len(audio.samples)
     padded = np.pad(audio.samples, (_HOP, 2 * _HOP - length % _HOP))
-    spectrum = fft.rfft(sliding_window_view(padded, 2 * _HOP)[::_HOP] * _WINDOW)
-    power = squared_size(spectrum)
-    noise = power[in_pauses(power.sum(axis=1), np.arange(len(power)) * _HOP / RATE, words)].mean(axis=0)
-    gain = 1 - _OVER_SUBTRACTION * noise / np.maximum(uniform_filter(power, 3), 1e-20)
-    frames = fft.irfft(spectrum * np.maximum(gain, _LEAST_GAIN)) * _WINDOW
-    return Audio((frames[:-1, _HOP:] + frames[1:, :_HOP]).ravel()[:length])
+    spectrum = short_time_fft(padded, _WINDOW, hop=_HOP)
+    power = squared_magnitude(spectrum)
+    times = np.arange(len(power)) * _HOP / RATE
+    noise = power[pause_frames(power.sum(axis=1), times, words)].mean(axis=0)
+    smoothed = moving_mean(moving_mean(power, _SMOOTHING_FRAMES, axis=0), _SMOOTHING_BINS, axis=1)
+    gain = 1 - _OVER_SUBTRACTION * noise / np.maximum(smoothed, 1e-20)
+    frames = np.fft.irfft(spectrum * np.maximum(gain, _LEAST_GAIN)) * _WINDOW
+    overlapped = frames[:-1, _HOP:] + frames[1:, :_HOP]
+    return Audio(overlapped.ravel()[:length])

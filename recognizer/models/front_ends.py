@@ -1,21 +1,26 @@
 """What the tagger hears. Training and prediction both go through these classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from recognizer.audio import Floats
+from recognizer.dsp.filters import moving_maximum, moving_mean
 from recognizer.dsp.spectrum import FRAMES_PER_SECOND, MelScale, cepstrum
 
 MEL_SCALES = {"lstm": MelScale(), "whisper-lstm": MelScale(bands=80, low_hz=0, high_hz=8000)}
 TAGGER_NAMES = tuple(MEL_SCALES)
 
+_SMOOTHING_FRAMES = 5
+# The gain is smoothed over a quarter of the levelling window.
+_GAIN_SMOOTHING_DIVISOR = 4
+
 
 @dataclass(frozen=True)
 class Levelling:
-    """Gain follows the nearby peak, so that one loud bump does not bury the words far from it."""
+    """How the gain follows the nearby peak, so that one loud bump does not bury the words far from it."""
 
     window_seconds: float = 3.0
     max_boost_db: float = 15.0
@@ -28,18 +33,20 @@ class FrontEnd(Protocol):
 
 
 def levelled_log_mel(power: Floats, filters: Floats, levelling: Levelling) -> Floats:
-    """Shape (batch, frames, bands), in bels below the nearby peak."""
+    """Mel spectra of shape (batch, frames, bands), in bels below the nearby peak."""
     mel = power @ filters
-    loudness = uniform_filter1d(mel.max(axis=2), 5, axis=1)
+    loudness = moving_mean(mel.max(axis=2), _SMOOTHING_FRAMES)
     window = round(levelling.window_seconds * FRAMES_PER_SECOND)
     quietest = loudness.max(axis=1, keepdims=True) * 10 ** (-levelling.max_boost_db / 10) + 1e-14
-    peak = np.maximum(maximum_filter1d(loudness, window, axis=1), quietest)
-    smooth_peak = uniform_filter1d(np.log10(peak), window // 4, axis=1)
+    peak = np.maximum(moving_maximum(loudness, window), quietest)
+    smooth_peak = moving_mean(np.log10(peak), window // _GAIN_SMOOTHING_DIVISOR)
     return np.log10(mel / 10 ** smooth_peak[..., None] + 10 ** (levelling.floor_db / 10))
 
 
 @dataclass(frozen=True, eq=False)
 class MfccFrontEnd:
+    """Levelled MFCCs, with shape (batch, frames, bands)."""
+
     filters: Floats
     levelling: Levelling
 
@@ -49,9 +56,11 @@ class MfccFrontEnd:
 
 @dataclass(frozen=True, eq=False)
 class WhisperFrontEnd:
+    """The states of Whisper's encoder, with shape (batch, frames / 2, 768)."""
+
     filters: Floats
     levelling: Levelling
-    encoder: Any
+    encoder: Callable[[Floats], Floats]
 
     def __call__(self, power: Floats) -> Floats:
         # Whisper reads (log10 power + 4) / 4, and speech at an ordinary level peaks near one bel.
@@ -59,6 +68,7 @@ class WhisperFrontEnd:
 
 
 def build_front_end(name: str, filters: Floats, levelling: Levelling, *, threads: int) -> FrontEnd:
+    """The front end of the tagger called `name`. Raises `ModelUnavailable` if Whisper's weights cannot be had."""
     if name == "lstm":
         return MfccFrontEnd(filters, levelling)
     from recognizer.models.whisper import load_encoder

@@ -1,26 +1,32 @@
-"""Run a bundle on audio: the words in it, and how sure the model is of each."""
+"""Run a tagger's bundle on audio: the words in it, and how sure the model is of each."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
-from recognizer.audio import RATE, Audio, Floats, Span
+from recognizer.audio import Audio, Floats, Span
 from recognizer.dsp.activity import rise_above_noise
-from recognizer.dsp.spectrum import power_spectrum
+from recognizer.dsp.spectrum import PADDING_FRAMES, power_spectrum
 from recognizer.models.bundle import Bundle, Calibration
 from recognizer.models.front_ends import build_front_end
 from recognizer.models.model import Prediction, Word
 from recognizer.models.runtime import open_session
-from recognizer.models.tags import OTHER, POSITIONS, SILENCE, STEP_SECONDS
+from recognizer.models.softmax import log_softmax, softmax
+from recognizer.models.tags import FRAMES_PER_STEP, OTHER, POSITIONS, SILENCE, STEP_SECONDS
 from recognizer.models.viterbi import find_words
 
 # A tightly cropped word still gets some silence on each side, as words have in training.
-_MARGIN_STEPS = 4
-_NOISE_SWELLS_DB, _FAR_QUIETER_DB = 12.0, 8.0
-_SURE_DESPITE_NOISE = 0.9
-_LONG_ENOUGH_TO_KNOW_THE_NOISE = 2.5
+_PADDING_STEPS = PADDING_FRAMES // FRAMES_PER_STEP
+# The innermost frame of the padding overlaps the recording.
+_SILENT_FRAMES = PADDING_FRAMES - 1
+
+# What makes a sound faint.
+_NOISE_SWELLS_DB = 12.0
+_FAR_QUIETER_DB = 8.0
+_TYPICAL_PEAK_PERCENTILE = 75
+_SURE_PROBABILITY = 0.9
+_SECONDS_TO_KNOW_THE_NOISE = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,82 +43,111 @@ class Tagging:
 
     @classmethod
     def from_logits(cls, logits: Floats, rise: Floats, seconds: float) -> "Tagging":
-        tags, positions = log_softmax(logits[:, :-POSITIONS], axis=1), log_softmax(logits[:, -POSITIONS:], axis=1)
+        """From the network's output, of shape (steps, tags + 3)."""
+        tags = log_softmax(logits[:, :-POSITIONS])
+        positions = log_softmax(logits[:, -POSITIONS:])
         return cls(tags, positions, rise, seconds)
 
     @cached_property
     def candidates(self) -> list[tuple[slice, bool]]:
-        """Each sound, and whether it is faint. The network, taught to find words deep in noise, imagines some."""
-        found = find_words(self.tags, self.positions)
-        peaks = [float(self.rise[steps].max()) for steps in found]
-        typical = float(np.percentile(peaks or [0], 75))
-
-        def faint(steps: slice, peak: float) -> bool:
-            if peak >= _NOISE_SWELLS_DB or self.scores(steps).max() > np.log(_SURE_DESPITE_NOISE):
-                return False
-            return peak < typical - _FAR_QUIETER_DB or self.seconds > _LONG_ENOUGH_TO_KNOW_THE_NOISE
-
-        return [(steps, faint(steps, peak)) for steps, peak in zip(found, peaks, strict=True)]
+        """The steps of each sound, and whether it is faint. A network trained on words deep in noise imagines some."""
+        sounds = find_words(self.tags, self.positions)
+        peaks_db = [float(self.rise[steps].max()) for steps in sounds]
+        typical_db = float(np.percentile(peaks_db or [0], _TYPICAL_PEAK_PERCENTILE))
+        return [
+            (steps, self._is_faint(steps, peak_db, typical_db)) for steps, peak_db in zip(sounds, peaks_db, strict=True)
+        ]
 
     @property
     def sounds(self) -> list[slice]:
-        """With no prompt to expect them, faint sounds count as background."""
+        """The steps of each sound that is not faint. With no prompt to expect them, faint ones count as background."""
         return [steps for steps, faint in self.candidates if not faint]
 
     def span(self, steps: slice) -> Span:
-        start, end = ((step - _MARGIN_STEPS) * STEP_SECONDS for step in (steps.start, steps.stop))
-        return Span(round(min(max(0.0, start), self.seconds), 3), round(min(max(0.0, end), self.seconds), 3))
+        """Where these steps lie in the recording."""
+        return Span(self._time(steps.start), self._time(steps.stop))
 
     def scores(self, steps: slice) -> Floats:
         """Mean log probability of "other" and then of each word, over the steps that hold sound."""
-        sound = 1.0001 - np.exp(self.tags[steps, SILENCE])
-        return sound @ self.tags[steps, OTHER:] / sound.sum()
+        # A little over 1, so that the weights never sum to zero.
+        weights = 1.0001 - np.exp(self.tags[steps, SILENCE])
+        return weights @ self.tags[steps, OTHER:] / weights.sum()
 
-    def weight(self, steps: slice) -> float:
+    def speech_seconds(self, steps: slice) -> float:
         """How many seconds of speech these steps hold, in expectation."""
         return float((1 - np.exp(self.tags[steps, SILENCE])).sum()) * STEP_SECONDS
+
+    def _time(self, step: int) -> float:
+        time = (step - _PADDING_STEPS) * STEP_SECONDS
+        return round(min(max(0.0, time), self.seconds), 3)
+
+    def _is_faint(self, steps: slice, peak_db: float, typical_db: float) -> bool:
+        if peak_db >= _NOISE_SWELLS_DB:
+            return False
+        if self.scores(steps).max() > np.log(_SURE_PROBABILITY):
+            return False
+        if self.seconds > _SECONDS_TO_KNOW_THE_NOISE:
+            return True
+        return peak_db < typical_db - _FAR_QUIETER_DB
 
 
 def calibrated(scores: Floats, calibration: Calibration) -> Floats:
     """Probabilities in the order of `Tagging.scores`, along the last axis."""
     biased = scores.astype(np.float64)
     biased[..., 0] += calibration.other_bias
-    return softmax(biased / calibration.temperature, axis=-1)
+    return softmax(biased / calibration.temperature)
 
 
 def read_words(tagging: Tagging, labels: tuple[str, ...], calibration: Calibration) -> Prediction:
-    heard = [(tagging.span(steps), calibrated(tagging.scores(steps), calibration)) for steps in tagging.sounds]
-    accepted = [(span, chances[1:]) for span, chances in heard if chances.argmax() > 0]
-    words = [Word(labels[p.argmax()], span.start, span.end, float(p.max())) for span, p in accepted]
-    candidates = [p for _, p in accepted] or [chances[1:] for _, chances in heard] or [np.zeros(len(labels))]
-    surest = max(candidates, key=np.max)
-    return Prediction(
-        label=labels[surest.argmax()] if words else None,
-        confidence=float(surest.max() if words else 1 - surest.sum()),
-        probabilities=dict(zip(labels, surest.tolist(), strict=True)),
-        words=words,
-    )
+    """Every sound that is likelier to be a word of the vocabulary than anything else."""
+    words = []
+    accepted = []
+    rejected = []
+    for steps in tagging.sounds:
+        probabilities = calibrated(tagging.scores(steps), calibration)
+        of_other = probabilities[0]
+        of_words = probabilities[1:]
+        if of_words.max() > of_other:
+            span = tagging.span(steps)
+            words.append(Word(labels[of_words.argmax()], span.start, span.end, float(of_words.max())))
+            accepted.append(of_words)
+        else:
+            rejected.append(of_words)
+
+    surest = max(accepted or rejected, key=np.max, default=np.zeros(len(labels)))
+    by_label = dict(zip(labels, surest.tolist(), strict=True))
+    if not words:
+        return Prediction(None, float(1 - surest.sum()), by_label, [])
+    return Prediction(labels[surest.argmax()], float(surest.max()), by_label, words)
 
 
 class Tagger:
-    """A bundle, ready to run. One instance may be shared between threads."""
+    """A network that tags each 20 ms of a recording with a word. One instance may be shared between threads."""
 
     def __init__(self, bundle: Bundle, *, threads: int = 2) -> None:
         self.bundle = bundle
         self.front_end = build_front_end(bundle.name, bundle.mel_filters, bundle.levelling, threads=threads)
         # The network is too small to gain from a second thread.
         self._session = open_session(bundle.onnx, threads=1)
-        self._input = self._session.get_inputs()[0].name
+        self._input_name = self._session.get_inputs()[0].name
 
     def logits(self, features: Floats) -> Floats:
-        return self._session.run(None, {self._input: features})[0]
+        """The network's output for the front end's features, with shape (batch, steps, tags + 3)."""
+        return self._session.run(None, {self._input_name: features})[0]
 
     def tag(self, audio: Audio) -> Tagging:
-        power = power_spectrum(Audio(np.pad(audio.samples, round(_MARGIN_STEPS * STEP_SECONDS * RATE))))
-        power, margin = power[: len(power) // 2 * 2], 2 * _MARGIN_STEPS - 1
-        rise = np.pad(rise_above_noise(power[margin:-margin]), margin).reshape(-1, 2).max(axis=1)
-        logits = self.logits(self.front_end(power[None]).astype(np.float32))[0]
-        return Tagging.from_logits(logits, rise, audio.seconds)
+        """The log probabilities of each step of a recording."""
+        return self.tag_spectrum(power_spectrum(audio, padding_frames=PADDING_FRAMES), audio.seconds)
+
+    def tag_spectrum(self, padded_power: Floats, seconds: float) -> Tagging:
+        """`tag`, for a recording whose `Analysis.padded_power` is at hand."""
+        steps = len(padded_power) // FRAMES_PER_STEP
+        power = padded_power[: steps * FRAMES_PER_STEP]
+        frame_rise = np.pad(rise_above_noise(power[_SILENT_FRAMES:-_SILENT_FRAMES]), _SILENT_FRAMES)
+        step_rise = frame_rise.reshape(steps, FRAMES_PER_STEP).max(axis=1)
+        features = self.front_end(power[None]).astype(np.float32)
+        return Tagging.from_logits(self.logits(features)[0], step_rise, seconds)
 
     def predict(self, audio: Audio) -> Prediction:
+        """Every word of the vocabulary in a recording."""
         return read_words(self.tag(audio), self.bundle.labels, self.bundle.calibration)

@@ -1,10 +1,12 @@
 """Find the words in a run of tag scores, with no prompt."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from recognizer.audio import Floats
 from recognizer.dsp.activity import runs
-from recognizer.models.tags import OTHER, SILENCE
+from recognizer.models.tags import OTHER, POSITIONS, SILENCE
 
 # In nats. Starting a word costs something, or every flicker of doubt would become one.
 _START_COST = 7.0
@@ -12,42 +14,70 @@ _NO_PAUSE_COST = 4.0
 # Steps this surely silent cannot be inside a word, so the search skips them.
 _SURELY_SILENT = np.log(0.98)
 _LONGEST_INNER_PAUSE_STEPS = 8
+_WORD_END = POSITIONS - 1
+
+
+@dataclass(frozen=True, eq=False)
+class _Trellis:
+    """The best score with which each state is reached, before each step.
+
+    A word passes through its beginning, middle and end under one tag, so `in_word` is (steps + 1, 3, tags).
+    """
+
+    in_word: Floats
+    in_silence: Floats
+    entering_word: Floats
 
 
 def find_words(tags: Floats, positions: Floats) -> list[slice]:
     """The steps of each word or other sound, from log probabilities (steps, tags) and (steps, 3)."""
-    found: list[slice] = []
-    for stretch in runs(tags[:, SILENCE] < _SURELY_SILENT, bridge=_LONGEST_INNER_PAUSE_STEPS):
-        words = _best_path(tags[stretch], positions[stretch])
-        found += [slice(stretch.start + word.start, stretch.start + word.stop) for word in words]
-    return found
-
-
-def _best_path(tags: Floats, positions: Floats) -> list[slice]:
-    """Each word passes through its beginning, middle and end under one tag."""
-    steps, kinds = len(tags), tags.shape[1] - OTHER
-    scores = tags[:, None, OTHER:] + positions[:, :, None]
-    in_word = np.full((steps + 1, 3, kinds), -np.inf)
-    in_silence, entering = np.zeros(steps + 1), np.zeros(steps)
-    previous = np.empty((3, kinds))
-    for step in range(steps):
-        ended = in_word[step, 2].max()
-        entering[step] = max(in_silence[step], ended - _NO_PAUSE_COST) - _START_COST
-        in_silence[step + 1] = max(in_silence[step], ended) + tags[step, SILENCE]
-        previous[0], previous[1:] = entering[step], in_word[step, :2]
-        in_word[step + 1] = np.maximum(in_word[step], previous) + scores[step]
-
     words: list[slice] = []
-    step, handicap = steps, 0.0
+    for stretch in runs(tags[:, SILENCE] < _SURELY_SILENT, bridge=_LONGEST_INNER_PAUSE_STEPS):
+        for word in _backtrack(_fill_trellis(tags[stretch], positions[stretch])):
+            words.append(slice(stretch.start + word.start, stretch.start + word.stop))
+    return words
+
+
+def _fill_trellis(tags: Floats, positions: Floats) -> _Trellis:
+    scores = tags[:, None, OTHER:] + positions[:, :, None]
+    steps, _, sound_tags = scores.shape
+    in_word = np.full((steps + 1, POSITIONS, sound_tags), -np.inf)
+    in_silence = np.zeros(steps + 1)
+    entering_word = np.zeros(steps)
+    advancing = np.empty((POSITIONS, sound_tags))
+    for step in range(steps):
+        after_word = in_word[step, _WORD_END].max()
+        entering_word[step] = max(in_silence[step], after_word - _NO_PAUSE_COST) - _START_COST
+        in_silence[step + 1] = max(in_silence[step], after_word) + tags[step, SILENCE]
+        advancing[0] = entering_word[step]
+        advancing[1:] = in_word[step, :_WORD_END]
+        in_word[step + 1] = np.maximum(in_word[step], advancing) + scores[step]
+    return _Trellis(in_word, in_silence, entering_word)
+
+
+def _backtrack(trellis: _Trellis) -> list[slice]:
+    words = []
+    step = len(trellis.entering_word)
+    cost_of_ending = 0.0
     while step > 0:
-        if in_silence[step] >= in_word[step, 2].max() - handicap:
-            step, handicap = step - 1, 0.0
-            continue
-        stop, kind, position = step, in_word[step, 2].argmax(), 2
-        while position >= 0:
+        if trellis.in_silence[step] >= trellis.in_word[step, _WORD_END].max() - cost_of_ending:
             step -= 1
-            advanced = in_word[step, position - 1, kind] if position else entering[step]
-            position -= int(advanced > in_word[step, position, kind])
-        words.append(slice(step, stop))
-        handicap = _NO_PAUSE_COST
+            cost_of_ending = 0.0
+        else:
+            start = _word_start(trellis, stop=step)
+            words.append(slice(start, step))
+            step = start
+            cost_of_ending = _NO_PAUSE_COST
     return words[::-1]
+
+
+def _word_start(trellis: _Trellis, *, stop: int) -> int:
+    in_word = trellis.in_word[:, :, trellis.in_word[stop, _WORD_END].argmax()]
+    step = stop
+    position = _WORD_END
+    while position >= 0:
+        step -= 1
+        advancing = in_word[step, position - 1] if position else trellis.entering_word[step]
+        if advancing > in_word[step, position]:
+            position -= 1
+    return step

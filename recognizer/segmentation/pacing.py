@@ -12,23 +12,26 @@ from itertools import pairwise
 
 import numpy as np
 
-from recognizer.audio import Audio, Span
-from recognizer.dsp.activity import loudness, runs, to_span
-from recognizer.dsp.spectrum import power_spectrum
+from recognizer.audio import Audio, Floats, Span
+from recognizer.dsp.activity import runs, to_span
 from recognizer.segmentation.sound_only import BROKEN_WORD_AT_MOST, LONGEST_HESITATION_SECONDS, Sound, pauses_between
 
-# In seconds. The first is WORD_ENDS_AFTER in static/js/visit/voice.js.
-_PAGE_WAITS = 0.34
-_CLOCK_ERROR = 0.45
-_EDGE_ERROR = 0.1
-_PAGE_ERROR = 0.2
-_TIME_TO_READ = 0.6
-_WAITING_FOR_THE_PAGE = 1.2
+# This is WORD_ENDS_AFTER_MS in static/js/visit/voice.js.
+_PAGE_WAITS_SECONDS = 0.34
+
+_CLOCK_ERROR_SECONDS = 0.45
+_EDGE_ERROR_SECONDS = 0.1
+_PAGE_ERROR_SECONDS = 0.2
+_READING_SECONDS = 0.6
+_WAITING_FOR_THE_PAGE_SECONDS = 1.2
 
 # A little keener than the page, so as to hear all that it may have heard.
 _ABOVE_NOISE_DB = 9.0
 _BELOW_VOICE_DB = 30.0
+_NOISE_PERCENTILE = 10
+_VOICE_PERCENTILE = 99
 _SHORTEST_NOISE_FRAMES = 8
+_LONGEST_GAP_FRAMES = 20
 
 # A speaker who waits for each word to appear has one short pause, or this share of them, at most.
 _SHORT_PAUSES_OF_A_FOLLOWER = 0.03
@@ -40,31 +43,42 @@ _HARD_TO_MISS_DB = 16.0
 
 def usable_times(shown_at: Sequence[float], audio: Audio, *, words: int) -> list[float]:
     """When each word was shown during `audio`, or nothing if these cannot be the times of this recording."""
-    if not isinstance(shown_at, list | tuple | np.ndarray) or len(shown_at) > words:
+    if not isinstance(shown_at, list | tuple | np.ndarray):
+        return []
+    if len(shown_at) > words:
         return []
     try:
         times = [float(time) for time in shown_at]
     except (TypeError, ValueError, OverflowError):
         return []
-    if not all(math.isfinite(time) and time >= -_CLOCK_ERROR for time in times):
+    if not all(math.isfinite(time) for time in times):
+        return []
+    if any(time < -_CLOCK_ERROR_SECONDS for time in times):
         return []
     if times != sorted(times):
         return []
-    within = [time for time in times if time <= audio.seconds + _CLOCK_ERROR]
-    return within if audio.truncated or within == times else []
+    within = [time for time in times if time <= audio.seconds + _CLOCK_ERROR_SECONDS]
+    if audio.truncated:
+        return within
+    return times if within == times else []
 
 
 def places_by_count(sounds: Sequence[Sound], *, words: int) -> list[int | None]:
     """Each sound's index in the prompt. One slip would shift every later one, so it is all of them or none."""
-    if _counted(sounds, words):
+    if _count_matches(sounds, words):
         return list(range(words))
     return [None] * len(sounds)
 
 
-def places_by_time(audio: Audio, sounds: Sequence[Sound], shown_at: Sequence[float], *, words: int) -> list[int | None]:
-    """Each sound's index in the prompt, or None where that is in doubt. `shown_at` is from `usable_times`."""
+def places_by_time(
+    level: Floats, sounds: Sequence[Sound], shown_at: Sequence[float], *, words: int
+) -> list[int | None]:
+    """Each sound's index in the prompt, or None where that is in doubt.
+
+    `level` is each frame's loudness in decibels, and `shown_at` is from `usable_times`.
+    """
     sounds = _with_hesitations_marked(sounds)
-    turns = _turns(audio, sounds, shown_at)
+    turns = _turns(level, sounds, shown_at)
     in_step = _turns_in_step(turns, all_shown=len(turns) == words)
     if in_step < len(turns) and _read_the_list(turns, sounds, words):
         return [place if place < len(turns) else None for place in range(words)]
@@ -82,39 +96,48 @@ class _Turn:
     ended_by_noise: bool
 
     @property
-    def clear(self) -> list[Sound]:
+    def clear_sounds(self) -> list[Sound]:
         return [sound for sound in self.sounds if not sound.maybe_noise]
 
     @property
     def word(self) -> Sound | None:
-        return self.clear[0] if len(self.clear) == 1 else None
+        return self.clear_sounds[0] if len(self.clear_sounds) == 1 else None
 
     @property
     def skipped(self) -> bool:
         """The speaker saw the word, said nothing clear, and asked for the next."""
-        if self.clear or self.ended_by_noise:
+        if self.clear_sounds or self.ended_by_noise:
             return False
-        return self.span.seconds >= _TIME_TO_READ
+        return self.span.seconds >= _READING_SECONDS
 
     @property
-    def tidy(self) -> bool:
-        """It holds whole words, so the page did not run ahead."""
-        start = self.span.start - _EDGE_ERROR
-        end = self.span.end + _EDGE_ERROR
-        whole = [sound.one_word and start <= sound.span.start <= sound.span.end <= end for sound in self.clear]
-        return bool(whole) and all(whole)
+    def holds_whole_words(self) -> bool:
+        """It has words, and all are whole, so the page did not run ahead."""
+        if not self.clear_sounds:
+            return False
+        return all(sound.one_word and self._contains(sound) for sound in self.clear_sounds)
 
     @property
     def said_again(self) -> bool:
         """The page missed the word, and the speaker waited for it before trying again."""
-        pauses = pauses_between(self.clear)
-        return bool(pauses) and min(pauses) >= _WAITING_FOR_THE_PAGE
+        pauses = pauses_between(self.clear_sounds)
+        return bool(pauses) and min(pauses) >= _WAITING_FOR_THE_PAGE_SECONDS
+
+    def _contains(self, sound: Sound) -> bool:
+        starts_inside = sound.span.start >= self.span.start - _EDGE_ERROR_SECONDS
+        ends_inside = sound.span.end <= self.span.end + _EDGE_ERROR_SECONDS
+        return starts_inside and ends_inside
 
 
-def _counted(sounds: Sequence[Sound], words: int) -> bool:
-    if len(sounds) != words or not all(sound.one_word for sound in sounds):
+def _count_matches(sounds: Sequence[Sound], words: int) -> bool:
+    """Whether there is one whole word for each that was asked for, with none likely to have been missed."""
+    if len(sounds) != words:
         return False
-    return words <= _LONG_NOTE_WORDS or min(sound.peak_db for sound in sounds) >= _HARD_TO_MISS_DB
+    if not all(sound.one_word for sound in sounds):
+        return False
+    if words <= _LONG_NOTE_WORDS:
+        return True
+    return min(sound.peak_db for sound in sounds) >= _HARD_TO_MISS_DB
 
 
 def _with_hesitations_marked(sounds: Sequence[Sound]) -> list[Sound]:
@@ -130,18 +153,20 @@ def _with_hesitations_marked(sounds: Sequence[Sound]) -> list[Sound]:
         pair = sounds[index : index + 2]
         if any(sound.maybe_noise for sound in pair):
             continue
-        if waits_for_each_word or sum(sound.span.seconds for sound in pair) < longest_word:
+        fits_one_word = sum(sound.span.seconds for sound in pair) < longest_word
+        if waits_for_each_word or fits_one_word:
             marked[index : index + 2] = [replace(sound, misshapen=True) for sound in pair]
     return marked
 
 
-def _turns(audio: Audio, sounds: Sequence[Sound], shown_at: Sequence[float]) -> list[_Turn]:
-    noises = _noise_ends(audio)
+def _turns(level: Floats, sounds: Sequence[Sound], shown_at: Sequence[float]) -> list[_Turn]:
+    noise_ends = _noise_ends(level)
     changes = np.array(shown_at[1:]) - _clock_offset(sounds, shown_at)
     turns = []
     for start, end in pairwise([-math.inf, *changes.tolist(), math.inf]):
         inside = [sound for sound in sounds if start <= (sound.span.start + sound.span.end) / 2 < end]
-        ended_by_noise = any(abs(end - _PAGE_WAITS - noise) < _PAGE_ERROR for noise in noises)
+        expected_end = end - _PAGE_WAITS_SECONDS
+        ended_by_noise = any(abs(expected_end - noise_end) < _PAGE_ERROR_SECONDS for noise_end in noise_ends)
         turns.append(_Turn(Span(start, end), inside, ended_by_noise))
     return turns
 
@@ -149,35 +174,39 @@ def _turns(audio: Audio, sounds: Sequence[Sound], shown_at: Sequence[float]) -> 
 def _clock_offset(sounds: Sequence[Sound], shown_at: Sequence[float]) -> float:
     """How far the page's clock is ahead of the recording's, judged by how soon after each word it moved on."""
     ends = [sound.span.end for sound in sounds if not sound.maybe_noise]
-    offsets = np.subtract.outer(shown_at[1:], ends).ravel() - _PAGE_WAITS
-    plausible = offsets[np.abs(offsets) <= _CLOCK_ERROR]
+    offsets = np.subtract.outer(shown_at[1:], ends).ravel() - _PAGE_WAITS_SECONDS
+    plausible = offsets[np.abs(offsets) <= _CLOCK_ERROR_SECONDS]
     return float(np.median(plausible)) if len(plausible) else 0.0
 
 
-def _noise_ends(audio: Audio) -> list[float]:
-    level = loudness(power_spectrum(audio))
-    noise_db, voice_db = np.percentile(level, [10, 99])
+def _noise_ends(level: Floats) -> list[float]:
+    """When each sound ends that the page may have taken for a word."""
+    noise_db, voice_db = np.percentile(level, [_NOISE_PERCENTILE, _VOICE_PERCENTILE])
     loud = level > max(noise_db + _ABOVE_NOISE_DB, voice_db - _BELOW_VOICE_DB)
-    return [to_span(frames).end for frames in runs(loud, bridge=20) if loud[frames].sum() >= _SHORTEST_NOISE_FRAMES]
+    noises = runs(loud, bridge=_LONGEST_GAP_FRAMES)
+    return [to_span(frames).end for frames in noises if loud[frames].sum() >= _SHORTEST_NOISE_FRAMES]
 
 
 def _turns_in_step(turns: list[_Turn], *, all_shown: bool) -> int:
     """How many turns pass before the speaker and the page may have parted."""
     last = turns[-1]
-    orderly = [turn.skipped or turn.tidy for turn in turns]
+    orderly = [turn.skipped or turn.holds_whole_words for turn in turns]
     if not last.sounds:
         orderly[-1] = True
-    word_left_over = all_shown and len(last.clear) > 1 and not last.said_again
+    ends_on_two_words = len(last.clear_sounds) > 1 and not last.said_again
+    word_left_over = all_shown and ends_on_two_words
     if word_left_over and not _shows_where_the_page_ran_ahead(turns, orderly):
         return 0
     # A speaker who got ahead of the page would have nothing left to say in its last turn.
-    ended_in_step = all(orderly) and last.tidy
+    ended_in_step = all(orderly) and last.holds_whole_words
     for index, turn in enumerate(turns):
         if not orderly[index]:
             return index
-        if len(turn.clear) > 1 and not (turn.said_again and ended_in_step):
+        is_harmless_repeat = turn.said_again and ended_in_step
+        if len(turn.clear_sounds) > 1 and not is_harmless_repeat:
             return index
-        if len(turn.sounds) > len(turn.clear) and not ended_in_step:
+        has_unclear_sound = len(turn.sounds) > len(turn.clear_sounds)
+        if has_unclear_sound and not ended_in_step:
             return index
     return len(turns)
 
@@ -191,4 +220,4 @@ def _shows_where_the_page_ran_ahead(turns: list[_Turn], orderly: list[bool]) -> 
 def _read_the_list(turns: list[_Turn], sounds: Sequence[Sound], words: int) -> bool:
     """Whether the speaker said each word once, at their own pace, whatever the page did."""
     followed_the_page = any(turn.skipped or turn.said_again for turn in turns[:-1])
-    return _counted(sounds, words) and not followed_the_page
+    return _count_matches(sounds, words) and not followed_the_page

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
-from recognizer.audio import Audio, Floats, Span
-from recognizer.dsp.activity import rise_above_noise, runs, to_span
-from recognizer.dsp.spectrum import FRAMES_PER_SECOND, power_spectrum
+from recognizer.audio import Floats, Span
+from recognizer.dsp.activity import runs, to_span
+from recognizer.dsp.analysis import Analysis
+from recognizer.dsp.filters import moving_maximum
+from recognizer.dsp.spectrum import FRAMES_PER_SECOND
 from recognizer.dsp.voicing import voicing
 
 # A speaker may hesitate inside a word. Its two pieces then make up to this many typical words.
@@ -22,33 +23,38 @@ BROKEN_WORD_AT_MOST = 1.8
 # Decibels are measured from the background, and lengths in frames of 10 ms.
 _NOISE_SWELLS_DB = 10.0
 _WORDS_DIFFER_DB = 12.0
+_LOUD_WORD_PERCENTILE = 75
 _LOWEST_EDGE_DB = 4.5
 _WORD_RANGE_DB = 22.0
 _CORE_ABOVE_EDGE_DB = 1.5
 _CORE_FRAMES = 3
 
-_NO_PAUSE = 12
-_LONGEST_INNER_PAUSE = 28
-_LONGEST_WORD = 125
-_SHORTEST_WORD = 8
+_NO_PAUSE_FRAMES = 12
+_LONGEST_INNER_PAUSE_FRAMES = 28
+_LONGEST_WORD_FRAMES = 125
+_SHORTEST_WORD_FRAMES = 8
 
 # As multiples of the note's typical word, or of its typical pause.
 _ONE_WORD_AT_MOST = 1.25
 _TWO_WORDS_AT_LEAST = 2.2
 _ODDLY_SHORT_PAUSE = 0.45
-_ENOUGH_TO_KNOW_THE_PACE = 5
+
+_WORDS_TO_KNOW_THE_PACE = 5
 _USUAL_WORD_SECONDS = 0.4
 
 # Strength is decibels above the edge, summed over frames. Between these two, a sound may or may not be a word.
 _BACKGROUND_STRENGTH = 12.0
 _WORD_STRENGTH = 40.0
-_VOICED = 0.5
+_VOICED_CORRELATION = 0.5
 _BREATH_BELOW_WORDS_DB = 8.0
 
 
 @dataclass(frozen=True)
 class Sound:
-    """`peak_db` is measured from the background. A `misshapen` sound may be a part of a word, or several words."""
+    """A stretch of a recording that stands out from the background, by `peak_db` at most.
+
+    A `misshapen` sound may be a part of a word, or several words.
+    """
 
     span: Span
     peak_db: float
@@ -60,44 +66,48 @@ class Sound:
         return not (self.maybe_noise or self.misshapen)
 
 
-def find_sounds(audio: Audio) -> list[Sound]:
+def find_sounds(analysis: Analysis) -> list[Sound]:
     """Everything that may be a word, in order. Breaths, clicks and the background's swells are left out."""
-    rise = rise_above_noise(power_spectrum(audio))
+    rise = analysis.rise
     word_db = _typical_peak(rise)
     if word_db is None:
         return []
     # Set by the words themselves as well as by the floor, since real backgrounds swell and rattle.
     edge_db = max(_LOWEST_EDGE_DB, word_db - _WORD_RANGE_DB)
     excess = np.maximum(rise - edge_db, 0)
-    pieces = runs(excess > 0, bridge=_NO_PAUSE)
+    pieces = runs(excess > 0, bridge=_NO_PAUSE_FRAMES)
     pieces = [piece for piece in pieces if (excess[piece] > _CORE_ABOVE_EDGE_DB).sum() >= _CORE_FRAMES]
 
-    found = []
+    sounds = []
     for frames, crowded in _join(pieces):
         peak_db = float(rise[frames].max())
         strength = float(excess[frames].sum())
-        voiced = voicing(audio, to_span(frames)) >= _VOICED
-        is_click = np.count_nonzero(excess[frames]) < _SHORTEST_WORD
+        voiced = voicing(analysis.audio, to_span(frames)) >= _VOICED_CORRELATION
+        is_click = np.count_nonzero(excess[frames]) < _SHORTEST_WORD_FRAMES
         is_breath = not voiced and peak_db < word_db - _BREATH_BELOW_WORDS_DB
         is_background = is_click or is_breath or strength < _BACKGROUND_STRENGTH
         # The loudest sound stays, since a closely cropped word has no background to rise from.
         if is_background and peak_db < rise.max():
             continue
         is_weak = strength < _WORD_STRENGTH or peak_db < _NOISE_SWELLS_DB
-        found.append(Sound(to_span(frames), peak_db, maybe_noise=is_weak or not voiced, misshapen=crowded))
-    odd = _odd_in_length(found)
-    return [replace(sound, misshapen=True) if index in odd else sound for index, sound in enumerate(found)]
+        sounds.append(Sound(to_span(frames), peak_db, maybe_noise=is_weak or not voiced, misshapen=crowded))
+    odd = _odd_in_length(sounds)
+    return [replace(sound, misshapen=True) if index in odd else sound for index, sound in enumerate(sounds)]
 
 
 def pauses_between(sounds: Sequence[Sound]) -> list[float]:
+    """The seconds between each sound and the next."""
     return [after.span.start - before.span.end for before, after in pairwise(sounds)]
 
 
 def _typical_peak(rise: Floats) -> float | None:
-    peaks = rise[(rise == maximum_filter1d(rise, FRAMES_PER_SECOND)) & (rise >= _NOISE_SWELLS_DB)]
+    """How far the note's words rise above the background, in decibels. None if nothing rises more than noise does."""
+    is_peak = rise == moving_maximum(rise, FRAMES_PER_SECOND)
+    peaks = rise[is_peak & (rise >= _NOISE_SWELLS_DB)]
     if not len(peaks):
         return None
-    return float(np.median(peaks[peaks >= np.percentile(peaks, 75, method="lower") - _WORDS_DIFFER_DB]))
+    loud_word_db = np.percentile(peaks, _LOUD_WORD_PERCENTILE, method="lower")
+    return float(np.median(peaks[peaks >= loud_word_db - _WORDS_DIFFER_DB]))
 
 
 def _join(pieces: list[slice], *, crowded: bool = False) -> Iterator[tuple[slice, bool]]:
@@ -106,8 +116,9 @@ def _join(pieces: list[slice], *, crowded: bool = False) -> Iterator[tuple[slice
         return
     whole = slice(pieces[0].start, pieces[-1].stop)
     pauses = [after.start - before.stop for before, after in pairwise(pieces)]
-    ends = [index + 1 for index, pause in enumerate(pauses) if pause > _LONGEST_INNER_PAUSE]
-    if not ends and whole.stop - whole.start > _LONGEST_WORD:
+    ends = [index + 1 for index, pause in enumerate(pauses) if pause > _LONGEST_INNER_PAUSE_FRAMES]
+    too_long = whole.stop - whole.start > _LONGEST_WORD_FRAMES
+    if too_long and not ends:
         crowded = True
         ends = [int(np.argmax(pauses)) + 1] if pauses else []
     if not ends:
@@ -123,14 +134,16 @@ def _odd_in_length(sounds: list[Sound]) -> set[int]:
     if not lengths:
         return set()
     typical = float(np.median(lengths))
-    if len(lengths) < _ENOUGH_TO_KNOW_THE_PACE:
+    if len(lengths) < _WORDS_TO_KNOW_THE_PACE:
         typical = max(typical, _USUAL_WORD_SECONDS)
-    found = {index for index, sound in enumerate(sounds) if sound.span.seconds > _TWO_WORDS_AT_LEAST * typical}
+    odd = {index for index, sound in enumerate(sounds) if sound.span.seconds > _TWO_WORDS_AT_LEAST * typical}
     pauses = pauses_between(sounds)
     oddly_short = _ODDLY_SHORT_PAUSE * np.median(pauses or [0])
     for index, pause in enumerate(pauses):
+        if pause > LONGEST_HESITATION_SECONDS:
+            continue
         together = sounds[index].span.seconds + sounds[index + 1].span.seconds
         longest = BROKEN_WORD_AT_MOST if pause <= oddly_short else _ONE_WORD_AT_MOST
-        if pause <= LONGEST_HESITATION_SECONDS and together < longest * typical:
-            found |= {index, index + 1}
-    return found
+        if together < longest * typical:
+            odd |= {index, index + 1}
+    return odd

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recognizer.audio import Audio, Span
+from recognizer.dsp.analysis import Analysis, analyse
 from recognizer.errors import BadPrompt, NoSpeech, Silent
 from recognizer.flags import Flag
 from recognizer.models.model import Model
@@ -16,13 +17,18 @@ from recognizer.segmentation.sound_only import find_sounds
 
 MAX_PROMPT_WORDS = 300
 
-_DOUBTFUL_BELOW = 0.8
-_SURELY_SPEECH = 0.95
+_DOUBTFUL_BELOW_PROBABILITY = 0.8
+_SURELY_SPEECH_PROBABILITY = 0.95
+# Half of the smallest step of 16-bit sound.
+_SILENT_BELOW_PEAK = 2**-16
 
 
 @dataclass(frozen=True)
 class Cut:
-    """`span` is the clip and `word` the sound inside it. `confidence` is the model's in `label`; None with no model."""
+    """One clip of a note: `span` is the clip, and `word` the sound inside it.
+
+    `heard` is the model's own answer, and `confidence` its probability for `label`. With no model, both are None.
+    """
 
     label: str | None
     span: Span
@@ -34,41 +40,56 @@ class Cut:
 
 @dataclass(frozen=True)
 class Segmentation:
+    """A note's clips in order, and the words of the prompt that it lacks."""
+
     cuts: list[Cut]
     missing: list[str]
 
 
 def parse_prompt(text: str) -> list[str]:
-    """Words are separated by commas if there are any, and otherwise by spaces."""
+    """The words of a prompt, which are separated by commas if there are any, and otherwise by spaces."""
     text = text.replace("،", ",")
-    return [word.strip() for word in (text.split(",") if "," in text else text.split()) if word.strip()]
+    words = text.split(",") if "," in text else text.split()
+    return [word.strip() for word in words if word.strip()]
 
 
 def require_sound(audio: Audio) -> None:
-    if audio.peak < 2**-16:
+    """Raises `Silent` for digital silence."""
+    if audio.peak < _SILENT_BELOW_PEAK:
         raise Silent("The recording is silent. Check that the microphone is not muted.")
 
 
 def split(audio: Audio, prompt: Sequence[str], model: Model | None, *, shown_at: Sequence[float] = ()) -> Segmentation:
-    """With anything but a tagger, cuts by sound alone. Raises `Silent`, `NoSpeech` or `BadPrompt`.
+    """`segment`, for a caller that needs nothing else from the recording."""
+    return segment(analyse(audio), prompt, model, shown_at=shown_at)
+
+
+def segment(
+    analysis: Analysis, prompt: Sequence[str], model: Model | None, *, shown_at: Sequence[float] = ()
+) -> Segmentation:
+    """Cuts a note into the words of `prompt`: with a tagger, or else by sound alone.
 
     `shown_at` is when each word was shown. Later words never were, and are missing. Impossible times are ignored.
+    Raises `Silent`, `NoSpeech` or `BadPrompt`.
     """
+    audio = analysis.audio
     if not 0 < len(prompt) <= MAX_PROMPT_WORDS:
         raise BadPrompt(f"A prompt has from 1 to {MAX_PROMPT_WORDS} words, and this one has {len(prompt)}.")
     require_sound(audio)
     times = usable_times(shown_at, audio, words=len(prompt))
     if isinstance(model, Tagger):
         _require_known_words(prompt, model)
-        cuts = _by_model(audio, prompt[: len(times)] if times else prompt, model)
+        shown_words = prompt[: len(times)] if times else prompt
+        cuts = _cut_by_tagger(analysis, shown_words, model)
     else:
-        cuts = [with_opinion(audio, cut, model) for cut in _by_sound(audio, prompt, times)]
+        cuts = [with_prediction(audio, cut, model) for cut in _cut_by_sound(analysis, prompt, times)]
     if not cuts:
         raise NoSpeech("No speech was found in the recording, only background noise.")
     return Segmentation(cuts, missing_words(prompt, [cut.label for cut in cuts]))
 
 
-def with_opinion(audio: Audio, cut: Cut, model: Model | None) -> Cut:
+def with_prediction(audio: Audio, cut: Cut, model: Model | None) -> Cut:
+    """The cut with what the model hears in it, flagged if that is not its label. The label stays."""
     if model is None or cut.label is None:
         return cut
     prediction = model.predict(audio.cut(cut.span))
@@ -76,11 +97,15 @@ def with_opinion(audio: Audio, cut: Cut, model: Model | None) -> Cut:
     return replace(cut, heard=prediction.label, confidence=prediction.probabilities.get(cut.label), flags=flags)
 
 
-def missing_words(prompt: Sequence[str], found: Sequence[str | None]) -> list[str]:
-    left, missing = Counter(found), []
+def missing_words(prompt: Sequence[str], labels: Sequence[str | None]) -> list[str]:
+    """The words of the prompt that are left when each label has accounted for one."""
+    unused = Counter(labels)
+    missing = []
     for word in prompt:
-        left[word] -= 1
-        missing += [word] if left[word] < 0 else []
+        if unused[word]:
+            unused[word] -= 1
+        else:
+            missing.append(word)
     return missing
 
 
@@ -91,40 +116,43 @@ def _require_known_words(prompt: Sequence[str], tagger: Tagger) -> None:
         )
 
 
-def _by_model(audio: Audio, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:
-    tagging = tagger.tag(audio)
+def _cut_by_tagger(analysis: Analysis, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:
+    tagging = tagger.tag_spectrum(analysis.padded_power, analysis.audio.seconds)
     matches = align(tagging, tagger.bundle, prompt)
     # A model can imagine words in noise, and loudness misses a voice under it. No speech means that both agree.
-    sure = any(match.label and match.sound.chances[match.label] > _SURELY_SPEECH for match in matches)
-    if not sure and not find_sounds(audio):
+    surely_speech = any(match.confidence > _SURELY_SPEECH_PROBABILITY for match in matches if match.label)
+    if not surely_speech and not find_sounds(analysis):
         return []
-    words = [tagging.span(match.sound.steps) for match in matches]
+    words = [tagging.span(match.candidate.steps) for match in matches]
     return [
-        Cut(match.label, span, word, match.sound.heard, match.sound.chances[match.label], _doubts(match))
-        for match, span, word in zip(matches, clip_spans(audio, words), words, strict=True)
+        Cut(match.label, span, word, match.candidate.heard, match.confidence, _flags_of(match))
+        for match, span, word in zip(matches, clip_spans(analysis, words), words, strict=True)
         if word.seconds > 0
     ]
 
 
-def _doubts(match: Match) -> tuple[Flag, ...]:
+def _flags_of(match: Match) -> tuple[Flag, ...]:
     if match.label is None:
         return (Flag.STRAY,)
     if not match.in_place:
         return (Flag.OUT_OF_PLACE,)
-    return (Flag.DOUBTFUL,) if match.sound.chances[match.label] < _DOUBTFUL_BELOW else ()
+    if match.confidence < _DOUBTFUL_BELOW_PROBABILITY:
+        return (Flag.DOUBTFUL,)
+    return ()
 
 
-def _by_sound(audio: Audio, prompt: Sequence[str], shown_at: Sequence[float]) -> list[Cut]:
+def _cut_by_sound(analysis: Analysis, prompt: Sequence[str], shown_at: Sequence[float]) -> list[Cut]:
     """A sound whose place in the prompt is in doubt is left for a reviewer to label."""
-    sounds = find_sounds(audio)
+    sounds = find_sounds(analysis)
     if shown_at:
-        places = places_by_time(audio, sounds, shown_at, words=len(prompt))
+        places = places_by_time(analysis.level, sounds, shown_at, words=len(prompt))
     else:
         places = places_by_count(sounds, words=len(prompt))
     words = [sound.span for sound in sounds]
-    return [
-        Cut(None, span, word, flags=(Flag.MISCOUNT,))
-        if place is None
-        else Cut(prompt[place], span, word, flags=(Flag.BY_POSITION,))
-        for place, span, word in zip(places, clip_spans(audio, words), words, strict=True)
-    ]
+    cuts = []
+    for place, span, word in zip(places, clip_spans(analysis, words), words, strict=True):
+        if place is None:
+            cuts.append(Cut(None, span, word, flags=(Flag.MISCOUNT,)))
+        else:
+            cuts.append(Cut(prompt[place], span, word, flags=(Flag.BY_POSITION,)))
+    return cuts

@@ -6,8 +6,11 @@ import pytest
 from scipy import signal
 
 from recognizer.audio import RATE, Audio, Span
+from recognizer.dsp.analysis import analyse
 from recognizer.dsp.denoising import denoise
+from recognizer.dsp.spectrum import PADDING_FRAMES, mel_filters, power_spectrum
 from recognizer.mfcc import mfcc
+from recognizer.models.front_ends import MEL_SCALES
 from recognizer.segmentation.notes import process_note, process_word
 from tests import sounds
 
@@ -18,6 +21,22 @@ def test_mfccs_equal_librosas():
     audio = sounds.note()
     settings = {"n_mfcc": 40, "n_fft": 400, "hop_length": 160, "n_mels": 40, "fmin": 60, "fmax": 7600}
     np.testing.assert_allclose(mfcc(audio), librosa.feature.mfcc(y=audio.samples, sr=RATE, **settings).T, atol=0.01)
+
+
+@pytest.mark.parametrize("scale", MEL_SCALES.values())
+def test_mel_filters_equal_librosas(scale):
+    expected = librosa.filters.mel(sr=RATE, n_fft=400, n_mels=scale.bands, fmin=scale.low_hz, fmax=scale.high_hz)
+    np.testing.assert_allclose(mel_filters(scale), expected.T, rtol=1e-6, atol=1e-12, strict=True)
+
+
+@pytest.mark.parametrize("length", [1, 159, 160, 161, 20_000])
+def test_one_spectrum_serves_both_a_note_and_its_tagger(length):
+    audio = Audio(sounds.note().samples[:length])
+    padded = Audio(np.pad(audio.samples, PADDING_FRAMES * 160))
+    analysis = analyse(audio)
+    assert analysis.power.shape == (1 + length // 160, 201)
+    np.testing.assert_allclose(analysis.power, power_spectrum(audio), rtol=1e-4, atol=1e-8, strict=True)
+    np.testing.assert_allclose(analysis.padded_power, power_spectrum(padded), rtol=1e-4, atol=1e-8, strict=True)
 
 
 def test_denoising_removes_noise_and_keeps_the_voice():

@@ -21,9 +21,8 @@ from arqam.corpus.takes import files
 from arqam.corpus.takes.processing import clip_fields
 from arqam.errors import ErrorCode, Refused
 from recognizer.audio import Audio, Span
-from recognizer.dsp.quality import Meter
 from recognizer.flags import Flag
-from recognizer.segmentation.notes import cut_as_told, describe_clip
+from recognizer.segmentation.notes import process_manual_cuts
 
 SHORTEST_CLIP_SECONDS = 0.05
 # A browser's idea of where a take ends differs a little from ours.
@@ -348,9 +347,8 @@ def _rebuild(audio: Audio | None, clips: list[Clip], moved: list[Clip]) -> dict[
         return {}
     if audio is None:
         raise Refused(_("The recording is missing from storage, so the edges of its clips cannot be changed."))
-    cuts = {clip: cut_as_told(audio, clip.span, clip.label or None, None) for clip in clips}
-    meter = Meter(audio, [cut.word for cut in cuts.values()])
-    described = {clip: describe_clip(audio, cuts[clip], meter) for clip in moved}
-    for clip, found in described.items():
-        ClipFeatures.objects.update_or_create(clip=clip, defaults={"mfcc": files.pack_mfcc(found.mfcc())})
-    return {clip: clip_fields(found) for clip, found in described.items()}
+    labelled_spans = [(clip.label or None, clip.span) for clip in clips]
+    measured = dict(zip(clips, process_manual_cuts(audio, labelled_spans), strict=True))
+    for clip in moved:
+        ClipFeatures.objects.update_or_create(clip=clip, defaults={"mfcc": files.pack_mfcc(measured[clip].mfcc())})
+    return {clip: clip_fields(measured[clip]) for clip in moved}

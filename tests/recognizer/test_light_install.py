@@ -1,0 +1,52 @@
+"""The library, in a process that lacks what only the platform and the published systems install."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import recognizer
+from recognizer.catalogue import SYSTEM_NAMES
+from recognizer.models.bundle import load_starter
+from tests import sounds
+
+ABSENT = ["scipy", "librosa", "pydub", "sklearn", "hmmlearn", "pywt", "tqdm", "django", "keras", "tensorflow"]
+
+
+def run_alone(program, *arguments):
+    # A None in `sys.modules` makes the import of that name fail.
+    preamble = f"import sys\nsys.modules.update(dict.fromkeys({ABSENT}))\nimport recognizer\nif True:"
+    return subprocess.check_output([sys.executable, "-c", preamble + program, *arguments], text=True)
+
+
+@pytest.mark.parametrize("name", ["lstm", pytest.param("whisper-lstm", marks=pytest.mark.full)])
+def test_it_predicts_and_splits_as_the_full_install_does(name, tmp_path):
+    note = tmp_path / "note.wav"
+    note.write_bytes(sounds.wav())
+    # Here first, since fetching Whisper's weights takes the hub client's own tqdm.
+    model = recognizer.load(name)
+    segmentation = model.split(note, "1 2 3")
+    assert segmentation.cuts
+    program = """
+        model = recognizer.load(sys.argv[1])
+        print(model.predict(sys.argv[2]))
+        print(model.split(sys.argv[2], "1 2 3"))
+    """
+    assert run_alone(program, name, note) == f"{model.predict(note)}\n{segmentation}\n"
+
+
+def test_a_published_system_asks_for_its_extra(tmp_path):
+    bundles = [tmp_path / name for name in SYSTEM_NAMES]
+    for path in bundles:
+        path.write_bytes(replace(load_starter(), name=path.name, weights=[], onnx=b"").to_bytes())
+    program = """
+        for path in sys.argv[1:]:
+            try:
+                recognizer.load(path)
+            except recognizer.ModelUnavailable as error:
+                print(error)
+    """
+    messages = run_alone(program, *bundles).splitlines()
+    assert len(messages) == len(SYSTEM_NAMES)
+    assert all("Install the extra `systems`" in message for message in messages)
