@@ -1,3 +1,5 @@
+"""Uploading a zip of recordings, previewing it, and following its import."""
+
 import uuid
 
 from django import forms
@@ -8,13 +10,16 @@ from django.utils.translation import gettext_lazy as _
 
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.intake import uploads
-from arqam.corpus.intake.findings import Report
 from arqam.corpus.intake.plans import Plan
+from arqam.corpus.intake.reports import Report
+from arqam.corpus.intake.tables.values import MAX_LICENCE_LENGTH, MAX_NAME_LENGTH
 from arqam.corpus.models import Import
 from arqam.errors import Refused
 from arqam.web.selection import campaign_url, selected_campaign
 
-_PREVIEWED = 20
+_ENTRIES_PREVIEWED = 20
+_EARLIER_IMPORTS_SHOWN = 20
+_MAX_PATTERN_LENGTH = 200
 
 
 class ImportForm(forms.Form):
@@ -26,18 +31,20 @@ class ImportForm(forms.Form):
         widget=forms.FileInput({"accept": ".zip", "class": "unseen"}),
     )
     source = forms.CharField(
-        label=_("Source"), max_length=200, help_text=_("Imports with the same source name share their speakers.")
+        label=_("Source"),
+        max_length=MAX_NAME_LENGTH,
+        help_text=_("Imports with the same source name share their speakers."),
     )
     licence = forms.CharField(
         label=_("Licence"),
-        max_length=200,
+        max_length=MAX_LICENCE_LENGTH,
         required=False,
         help_text=_("Without one, these recordings enter no release."),
         widget=forms.TextInput({"dir": "auto"}),
     )
     pattern = forms.CharField(
         label=_("File-name pattern, if there is no table"),
-        max_length=200,
+        max_length=_MAX_PATTERN_LENGTH,
         required=False,
         widget=forms.TextInput({"dir": "ltr", "placeholder": "{label}_{speaker}_{take}.wav"}),
     )
@@ -46,29 +53,37 @@ class ImportForm(forms.Form):
 
 @admins_only
 def imports(request: StaffRequest) -> HttpResponse:
+    """The upload form and earlier imports. A good upload leads to its preview."""
     campaign = selected_campaign(request)
     form = ImportForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
+        upload = form.cleaned_data.pop("file")
         try:
-            job = uploads.stage(campaign, form.cleaned_data.pop("file"), **form.cleaned_data)
+            job = uploads.stage(campaign, upload, **form.cleaned_data)
         except Refused as error:
             form.add_error("file", str(error))
         else:
             return redirect(campaign_url("import", campaign.slug, job.pk))
-    earlier = campaign.imports.defer("plan", "report").order_by("-created_at")[:20]
+    earlier = campaign.imports.defer("plan", "report").order_by("-created_at")[:_EARLIER_IMPORTS_SHOWN]
     return render(request, "administration/imports.html", {"campaign": campaign, "form": form, "imports": earlier})
 
 
 @admins_only
 def one_import(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
+    """An import's preview, progress or report. A POST confirms or cancels the preview."""
     if request.method == "POST":
         return _cancel(request, import_id) if "discard" in request.POST else _confirm(request, import_id)
     job = get_object_or_404(Import, pk=import_id)
-    context = {"campaign": job.campaign, "job": job, "findings": Report(**job.report)}
+    report = Report(**job.report)
+    context = {"campaign": job.campaign, "job": job, "report": report, "diagnostics": report}
     if job.status == uploads.UNCONFIRMED:
         plan = Plan.from_json(job.plan)
-        speakers = len({entry.speaker for entry in plan.entries} - {""})
-        context |= {"findings": plan, "entries": plan.entries[:_PREVIEWED], "speakers": speakers}
+        context |= {
+            "plan": plan,
+            "diagnostics": plan,
+            "entries": plan.entries[:_ENTRIES_PREVIEWED],
+            "speakers": len(plan.speakers),
+        }
     return render(request, "administration/import.html", context)
 
 
@@ -82,8 +97,16 @@ def _confirm(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
 
 def _cancel(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
     job = Import.objects.filter(pk=import_id).first()
-    if job and not uploads.cancel_preview(job) and Import.objects.filter(pk=import_id).exists():
+    if job and not _discard(job):
         messages.warning(request, _("This import had been confirmed already, so it was not cancelled."))
         return redirect(campaign_url("import", job.campaign.slug, job.pk))
     messages.success(request, _("The preview is cancelled. Nothing was imported."))
-    return redirect(campaign_url("imports", job.campaign.slug if job else request.GET.get("campaign")))
+    slug = job.campaign.slug if job else request.GET.get("campaign")
+    return redirect(campaign_url("imports", slug))
+
+
+def _discard(job: Import) -> bool:
+    """Cancel a preview. True if it is gone, even if another request cancelled it first."""
+    if uploads.cancel_preview(job):
+        return True
+    return not Import.objects.filter(pk=job.pk).exists()

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.intake import sources
+from arqam.corpus.intake.tables.values import MAX_LICENCE_LENGTH
 from arqam.corpus.models import Source
 from arqam.corpus.spelling import tidy
 
@@ -19,8 +20,9 @@ from arqam.corpus.spelling import tidy
 @admins_only
 @require_POST
 def edit_source(request: StaffRequest, source_id: int) -> HttpResponse:
+    """Save a source's form, or confirm the licence of its waiting takes."""
     source = get_object_or_404(Source, pk=source_id, waits_for=None)
-    licence = tidy(request.POST.get("licence", ""))[:200]
+    licence = tidy(request.POST.get("licence", ""))[:MAX_LICENCE_LENGTH]
     try:
         shown_at = forms.DateTimeField(required=False).clean(request.POST.get("shown_at")) or timezone.now()
     except forms.ValidationError:
@@ -36,7 +38,8 @@ def _save(request: StaffRequest, source: Source, licence: str, shown_at: datetim
     if source.licence not in (shown, licence):
         messages.error(request, _("This source's licence has changed since the page was shown. Nothing was saved."))
         return
-    credit = "\n".join(filter(None, map(tidy, request.POST.get("credit", "").splitlines())))
+    lines = map(tidy, request.POST.get("credit", "").splitlines())
+    credit = "\n".join(line for line in lines if line)
     sources.edit(source, licence=licence, credit=credit, blocked="blocked" in request.POST, shown_at=shown_at)
     messages.success(request, _("Saved."))
 

@@ -7,11 +7,12 @@ _SAME_LETTER = str.maketrans({"ة": "ه", "ى": "ي", "ٱ": "ا", "ـ": None})
 
 
 def western_digits(text: str) -> str:
+    """With the digits of every script written as 0 to 9."""
     return re.sub(r"\d", lambda digit: str(int(digit[0])), text)
 
 
 def without_nul(text: str) -> str:
-    """PostgreSQL can neither store nor compare that character."""
+    """Without the NUL character, which PostgreSQL can neither store nor compare."""
     return text.replace("\0", "")
 
 
@@ -23,8 +24,10 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The same for two spellings that differ in case, digit script, vowel marks, hamza or spacing."""
-    bare = "".join(letter for letter in unicodedata.normalize("NFKD", tidy(text)) if not unicodedata.combining(letter))
-    return " ".join(western_digits(bare).translate(_SAME_LETTER).casefold().replace("_", " ").split())
+    decomposed = unicodedata.normalize("NFKD", tidy(text))
+    bare = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    folded = western_digits(bare).translate(_SAME_LETTER).casefold()
+    return " ".join(folded.replace("_", " ").split())
 
 
 def fold_name(text: str) -> str:
@@ -34,9 +37,10 @@ def fold_name(text: str) -> str:
 
 
 def whole_number(text: str) -> str:
+    """Without the ".0" or leading apostrophe that a spreadsheet gives a whole number."""
     return re.sub(r"^'?(\d+)([.٫]0+)?$", r"\1", text)
 
 
 def fold_cell(cell: str) -> str:
-    """Folded, and without the ".0" or leading apostrophe that a spreadsheet gives a whole number."""
+    """Like `fold`, for text that a spreadsheet may have taken for a number."""
     return whole_number(fold(cell))

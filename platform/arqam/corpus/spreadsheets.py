@@ -6,9 +6,10 @@ _FORMULA = re.compile(r"^(?='*(\s*[=+\-@＝＋－＠]|[\t\r\n]))")
 
 
 def inert(cell: object) -> object:
-    """An apostrophe stops a spreadsheet from running text as a formula. `restored` takes exactly that one away."""
+    """The cell, after an apostrophe if a spreadsheet would otherwise run it as a formula."""
     return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def restored(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    """The cell without the apostrophe that `inert` gave it."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell

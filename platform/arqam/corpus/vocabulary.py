@@ -21,7 +21,7 @@ _DIGIT_WORDS = (
     "eight ثمانية ثمان تمانية thamaniya tamanya",
     "nine تسعة تسع tisaa tis'a",
 )
-_LONGEST_QUOTED = 60
+_MAX_QUOTED_LENGTH = 60
 
 # By dialect, and then by word.
 SpokenForms = Mapping[str, Mapping[str, Sequence[str]]]
@@ -72,4 +72,4 @@ class Vocabulary:
 
 def _unknown(text: str) -> Refused:
     message = _("The label “%(label)s” is not in this campaign's vocabulary.")
-    return Refused(message % {"label": text[:_LONGEST_QUOTED]})
+    return Refused(message % {"label": text[:_MAX_QUOTED_LENGTH]})

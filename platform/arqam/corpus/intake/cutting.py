@@ -7,10 +7,11 @@ from arqam.corpus.models import Take
 from arqam.corpus.takes.processing import process_take
 from arqam.jobs import leases
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+_POLL_SECONDS = 0.5
 
 
 def process_unless_withdrawn(take_id: uuid.UUID | str) -> None:
+    """Cut a take into clips. A failure is ignored if the take was withdrawn meanwhile."""
     try:
         process_take(take_id)
     except Exception:
@@ -28,4 +29,4 @@ def finish_cutting(take_id: uuid.UUID) -> Take | None:
         if take is None or not take.unfinished:
             return take
         leases.give_up_exhausted(Take.objects.filter(pk=take_id))
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)

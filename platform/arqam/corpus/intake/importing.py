@@ -1,28 +1,28 @@
-"""Planning an import and carrying it out, through the same pipeline as a speaker's take."""
+"""Carrying out an import's plan, through the same pipeline as a speaker's take."""
 
-import hashlib
 import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.intake import plans, sources, tables, whatsapp
+from arqam.corpus.intake import sources
 from arqam.corpus.intake.cutting import finish_cutting
-from arqam.corpus.intake.findings import Report
-from arqam.corpus.intake.folders import Folder
-from arqam.corpus.intake.plans import Entry, Plan
+from arqam.corpus.intake.input_files import InputFiles
+from arqam.corpus.intake.plans import Plan, PlanEntry
+from arqam.corpus.intake.readers import whatsapp
+from arqam.corpus.intake.readers.credits import CREDITS  # noqa: F401
+from arqam.corpus.intake.reports import Report
 from arqam.corpus.intake.second_core import HandOver, second_core
-from arqam.corpus.intake.speakers import Roster
+from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.live import cutting_model, load_model
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Speaker, Take, Tombstone
 from arqam.corpus.review import queue
 from arqam.corpus.review.approval import trusted_on_import
-from arqam.corpus.spelling import without_nul
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.corpus.takes.refusals import explain
@@ -31,47 +31,14 @@ from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from recognizer.errors import UnusableAudio
 
-# Its lines go with the source into every release.
-CREDITS = "credits.txt"
-
-_WORTH_A_SECOND_CORE = 200
-_MAX_CREDITS_BYTES = 2**20
+_MIN_ENTRIES_FOR_SECOND_CORE = 200
+# Storing is a third of the work, so beside a second core this process cuts only every third take.
+_CUT_HERE_EVERY = 3
 
 
-def make_plan(
-    campaign: Campaign, folder: Folder, *, name: str, identity: str, pattern: str = "", licence: str = ""
-) -> Plan:
-    """Imports with the same `identity` are one source, and share their speakers. A chat is known by its notes."""
-    plan = Plan(name[:200], hashlib.sha256(identity.encode(errors="replace")).hexdigest(), licence=licence)
-    plan.credit = _credit(folder)
-    if pattern:
-        described = plans.from_pattern(folder, pattern, plan)
-    elif chat := _chat_in(folder):
-        described = whatsapp.from_chat(folder, chat, plan)
-    else:
-        described = plans.from_tables(folder, plan)
-    plans.fill(plan, campaign, described)
-    if not plan.entries and not plan.problems:
-        raise Refused(_("There are no recordings to import."))
-    return plan
-
-
-def _credit(folder: Folder) -> str:
-    names = [name for name in folder if name.rpartition("/")[2] == CREDITS]
-    texts = [tables.as_text(name, folder[name].read(_MAX_CREDITS_BYTES)).strip() for name in names]
-    return without_nul("\n".join(texts))
-
-
-def _chat_in(folder: Folder) -> str | None:
-    table_names = [name for name in folder if name.lower().endswith(tables.SUFFIXES)]
-    if any("metadata" in name for name in table_names):
-        return None
-    return whatsapp.find_chat(folder, with_notes=bool(table_names))
-
-
-def carry_out(
+def import_plan(
     campaign: Campaign,
-    folder: Folder,
+    files: InputFiles,
     plan: Plan,
     *,
     approve: bool,
@@ -86,12 +53,15 @@ def carry_out(
         load_model(model)
     ensure_indexed(campaign.takes.all())
     if plan.is_chat and not plan.note_marks:
-        plan.note_marks = whatsapp.note_marks(folder, [entry.file for entry in plan.entries])
-    importer = _Importer(campaign, folder, plan, approve=approve)
-    with second_core() if len(plan.entries) >= _WORTH_A_SECOND_CORE else nullcontext() as hand_over:
+        # The first release stored its previews without them.
+        names = [entry.file for entry in plan.entries]
+        plan = replace(plan, note_marks=whatsapp.note_digests(files, names))
+    importer = _Importer(campaign, files, plan, approve=approve)
+    is_large = len(plan.entries) >= _MIN_ENTRIES_FOR_SECOND_CORE
+    with second_core() if is_large else nullcontext() as hand_over:
         for number, entry in enumerate(plan.entries):
-            # Storing is a third of the work, so this process cuts only every third take.
-            importer.take_in(entry, hand_over if number % 3 else None)
+            cut_here = number % _CUT_HERE_EVERY == 0
+            importer.import_entry(entry, None if cut_here else hand_over)
             on_entry()
     importer.finish_handed_over()
     with transaction.atomic():
@@ -102,31 +72,35 @@ def carry_out(
 
 
 class _Withdrawn(Exception):
-    pass
+    """The entry's speaker or recording has been withdrawn."""
 
 
 @dataclass(frozen=True)
-class _Stored:
-    entry: Entry
+class _StoredEntry:
+    entry: PlanEntry
     take_id: uuid.UUID
     is_new: bool
     truncated: bool
-    # A speaker's first take is cut at once, so that splits follow the table's order.
     has_split: bool
+
+    @property
+    def may_be_cut_later(self) -> bool:
+        """A speaker's first take is cut at once, so that splits follow the table's order."""
+        return self.is_new and self.has_split
 
 
 class _Importer:
     """One run through a plan."""
 
-    def __init__(self, campaign: Campaign, folder: Folder, plan: Plan, *, approve: bool) -> None:
+    def __init__(self, campaign: Campaign, files: InputFiles, plan: Plan, *, approve: bool) -> None:
         self._campaign = campaign
-        self._folder = folder
+        self._files = files
         self._plan = plan
         self._approve = approve
-        self._roster = Roster(campaign.pk, plan.source_key)
+        self._speakers = SourceSpeakers(campaign.pk, plan.source_key)
         self._source = sources.open_for(campaign, plan)
-        self._stored: list[_Stored] = []
-        self._handed_over: list[_Stored] = []
+        self._stored: list[_StoredEntry] = []
+        self._handed_over: list[_StoredEntry] = []
         self._report = Report(
             problems=list(plan.problems),
             notices=list(plan.notices),
@@ -136,7 +110,8 @@ class _Importer:
             speaker_scope=plan.source_key,
         )
 
-    def take_in(self, entry: Entry, hand_over: HandOver | None) -> None:
+    def import_entry(self, entry: PlanEntry, hand_over: HandOver | None) -> None:
+        """Store a recording and cut it, or hand it over to be cut. One that cannot be stored is reported."""
         try:
             stored = self._store(entry)
         except _Withdrawn:
@@ -147,7 +122,7 @@ class _Importer:
             self._report.add_problem(entry.place, error, entry.speaker)
         else:
             self._stored.append(stored)
-            if hand_over and stored.is_new and stored.has_split:
+            if hand_over and stored.may_be_cut_later:
                 hand_over(stored.take_id)
                 self._handed_over.append(stored)
             else:
@@ -158,74 +133,79 @@ class _Importer:
             self._cut(stored)
 
     def final_report(self) -> Report:
-        """Call with the campaign locked. It tells what is stored now, since someone may have withdrawn meanwhile."""
+        """Report what is stored now, since someone may have withdrawn meanwhile. Call with the campaign locked."""
         report = self._report
-        needed = ("status", "error_code", "prompt", "licence", "source__licence", "speaker__split", "speaker__name")
-        rows = Take.objects.select_related("speaker", "source").only(*needed)
+        fields = ("status", "error_code", "prompt", "licence", "source__licence", "speaker__split", "speaker__name")
+        rows = Take.objects.select_related("speaker", "source").only(*fields)
         takes = rows.in_bulk([stored.take_id for stored in self._stored])
         for stored in self._stored:
             if take := takes.get(stored.take_id):
-                self._tell_of(stored, take)
+                self._report_entry(stored, take)
             else:
                 report.withdrawn += 1
-        report.forget(self._roster.withdrawn_among(name for names in report.about.values() for name in names))
-        self._tell_of_source(list(takes.values()))
+        mentioned = [name for names in report.about.values() for name in names]
+        report.forget(self._speakers.withdrawn_among(mentioned))
+        self._report_source(list(takes.values()))
         return report
 
-    def _store(self, entry: Entry) -> _Stored:
-        if self._roster.has_withdrawn(entry):
+    def _store(self, entry: PlanEntry) -> _StoredEntry:
+        if self._speakers.has_withdrawn(entry):
             raise _Withdrawn
-        data = self._folder[entry.file].read(settings.MAX_AUDIO_BYTES)
-        audio = usable_audio(data)
+        content = self._files[entry.file].read(settings.MAX_AUDIO_BYTES)
+        audio = usable_audio(content)
         identity = copies.identify(audio)
-        withdrawals = Tombstone.objects.count()
+        withdrawal_count = Tombstone.objects.count()
         if copies.was_withdrawn(self._campaign, identity):
             raise _Withdrawn
-        with store_original(uuid.uuid4(), data) as original, transaction.atomic():
+        with store_original(uuid.uuid4(), content) as original, transaction.atomic():
             campaigns.lock(self._campaign.pk)
-            someone_just_withdrew = Tombstone.objects.count() != withdrawals
-            if self._roster.has_withdrawn(entry):
+            someone_just_withdrew = Tombstone.objects.count() != withdrawal_count
+            if self._speakers.has_withdrawn(entry):
                 raise _Withdrawn
             if someone_just_withdrew and copies.was_withdrawn(self._campaign, identity):
                 raise _Withdrawn
-            speaker, known = self._place(entry, copies.takes_with_sound(self._campaign.pk, identity))
-            if known:
-                sources.settle(known, self._source, stated=self._plan.licence, own=entry.licence)
-            take = known or store_take(
-                speaker,
-                original,
-                audio,
-                source=sources.home_for(self._source, stated=self._plan.licence, own=entry.licence),
-                prompt=entry.prompt,
-                approve_on_arrival=self._approve,
-                already_cut=len(entry.prompt) == 1,
-                licence=entry.licence,
-                machine_labelled=entry.machine_labelled,
-            )
-        return _Stored(entry, take.pk, is_new=not known, truncated=audio.truncated, has_split=bool(speaker.split))
+            same_sound = copies.takes_with_sound(self._campaign.pk, identity)
+            speaker, take = self._speaker_and_take(entry, same_sound)
+            is_new = take is None
+            licences = {"import_licence": self._plan.licence, "row_licence": entry.licence}
+            if take:
+                sources.settle(take, self._source, **licences)
+            else:
+                take = store_take(
+                    speaker,
+                    original,
+                    audio,
+                    source=sources.for_new_take(self._source, **licences),
+                    prompt=entry.prompt,
+                    approve_on_arrival=self._approve,
+                    already_cut=len(entry.prompt) == 1,
+                    licence=entry.licence,
+                    machine_labelled=entry.machine_labelled,
+                )
+        return _StoredEntry(entry, take.pk, is_new=is_new, truncated=audio.truncated, has_split=bool(speaker.split))
 
-    def _place(self, entry: Entry, same_sound: list[Take]) -> tuple[Speaker, Take | None]:
+    def _speaker_and_take(self, entry: PlanEntry, same_sound: list[Take]) -> tuple[Speaker, Take | None]:
         """The entry's speaker, and the take that holds this recording of theirs already."""
-        speaker = self._roster.find(entry)
-        own = [take for take in same_sound if take.speaker == speaker]
+        speaker = self._speakers.find(entry)
+        matches = [take for take in same_sound if take.speaker == speaker]
         # A row whose name an earlier import of this source did not read, or read where this one does not.
-        own += [take for take in same_sound if self._differs_in_being_named(take.speaker, entry)]
-        if own:
-            return own[0].speaker, own[0]
-        speaker = speaker or self._roster.create(entry, self._source, same_sound)
+        matches += [take for take in same_sound if self._differs_in_being_named(take.speaker, entry)]
+        if matches:
+            return matches[0].speaker, matches[0]
+        speaker = speaker or self._speakers.create(entry, self._source, same_sound)
         return speaker, next((take for take in same_sound if take.speaker == speaker), None)
 
-    def _differs_in_being_named(self, speaker: Speaker, entry: Entry) -> bool:
+    def _differs_in_being_named(self, speaker: Speaker, entry: PlanEntry) -> bool:
         return speaker.source_id == self._source.pk and speaker.known != bool(entry.speaker)
 
-    def _cut(self, stored: _Stored) -> None:
+    def _cut(self, stored: _StoredEntry) -> None:
         take = finish_cutting(stored.take_id)
         if take is None or stored.is_new:
             return
         if self._approve and take.prompt == stored.entry.prompt:
             _approve_pending(take)
 
-    def _tell_of(self, stored: _Stored, take: Take) -> None:
+    def _report_entry(self, stored: _StoredEntry, take: Take) -> None:
         report = self._report
         entry = stored.entry
         if take.status != JobStatus.DONE:
@@ -235,8 +215,10 @@ class _Importer:
             message = _("The same recording is already in the corpus, labelled “%(label)s”.")
             report.add_problem(entry.place, message % {"label": " ".join(take.prompt)}, entry.speaker)
             return
-        report.imported += stored.is_new
-        report.already_there += not stored.is_new
+        if stored.is_new:
+            report.imported += 1
+        else:
+            report.already_there += 1
         if stored.truncated:
             message = _("The file is cut short. What could be read of it waits for a reviewer.")
             report.add_notice(f"{entry.place}: {message}", entry.speaker)
@@ -247,7 +229,7 @@ class _Importer:
             message = _("Speaker %(speaker)s stays in the split they already have.")
             report.add_notice(message % {"speaker": entry.speaker}, entry.speaker)
 
-    def _tell_of_source(self, takes: list[Take]) -> None:
+    def _report_source(self, takes: list[Take]) -> None:
         report = self._report
         source = self._source
         source.refresh_from_db()
@@ -264,10 +246,10 @@ class _Importer:
 
 
 @transaction.atomic
-def _approve_pending(stored: Take) -> None:
+def _approve_pending(imported: Take) -> None:
     """Importing again with `--approve` approves what nobody has looked at."""
-    campaigns.lock(stored.campaign_id)
-    if take := Take.objects.filter(pk=stored.pk, needs_review=True, reviews=None).first():
+    campaigns.lock(imported.campaign_id)
+    if take := Take.objects.filter(pk=imported.pk, needs_review=True, reviews=None).first():
         pending = take.clips.filter(status=ClipStatus.PENDING)
         trusted = [clip.pk for clip in pending if trusted_on_import(take, take.speaker, clip)]
         take.clips.filter(pk__in=trusted).update(status=ClipStatus.APPROVED, approver=Approver.IMPORT)

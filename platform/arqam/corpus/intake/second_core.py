@@ -13,7 +13,7 @@ HandOver = Callable[[object], None]
 
 @contextlib.contextmanager
 def second_core() -> Iterator[HandOver]:
-    """Nothing depends on it: the import finishes whatever it has not."""
+    """Start the process, and yield a function that hands it a take's id. The import finishes what it does not."""
     with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, bufsize=0) as process:
 
         def hand_over(take_id: object) -> None:

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.intake import whatsapp
 from arqam.corpus.intake.plans import Plan
 from arqam.corpus.models import Campaign, Source, Take
 from arqam.errors import Refused
@@ -16,21 +15,21 @@ from arqam.errors import Refused
 
 def find(campaign: Campaign, plan: Plan) -> Source | None:
     """The stored source that this import continues. Raises `Refused` if it may not."""
-    if plan.is_chat:
-        chats = campaign.sources.filter(key__startswith=Source.CHATS).order_by("pk")
-        same = [chat for chat in chats if whatsapp.is_same_chat(chat.note_marks, plan.note_marks)]
-    else:
-        same = list(campaign.sources.filter(key=plan.source_key))
-    if any(source.blocked for source in same):
+    matches = _matching(campaign, plan)
+    if not matches:
+        return None
+    if any(source.blocked for source in matches):
         raise Refused(_("This source has been blocked."))
-    agreeing = [source for source in same if not plan.licence or source.licence in ("", plan.licence)]
+    if not plan.licence:
+        return matches[0]
+    for source in matches:
+        if source.licence in ("", plan.licence):
+            return source
     # A chat has no name to change, so under another licence it becomes another source.
-    if same and not agreeing and not plan.is_chat:
-        message = _(
-            "This source was imported under the licence “%(licence)s”. Give it a new source name to use another."
-        )
-        raise Refused(message % {"licence": same[0].licence})
-    return agreeing[0] if agreeing else None
+    if plan.is_chat:
+        return None
+    message = _("This source was imported under the licence “%(licence)s”. Give it a new source name to use another.")
+    raise Refused(message % {"licence": matches[0].licence})
 
 
 @transaction.atomic
@@ -47,30 +46,35 @@ def open_for(campaign: Campaign, plan: Plan) -> Source:
     return source
 
 
-def home_for(source: Source, *, stated: str, own: str) -> Source:
-    """Where a take goes whose import `stated` this licence, and whose row its `own`. Call with the campaign locked."""
+def for_new_take(source: Source, *, import_licence: str, row_licence: str) -> Source:
+    """The source, or its waiting source if nothing shows the take's licence. Call with the campaign locked."""
     source.refresh_from_db(fields=["licence", "credit", "blocked"])
-    return source if own or stated == source.licence else _waiting_source(source)
+    if row_licence:
+        return source
+    if import_licence == source.licence:
+        return source
+    return _waiting_source(source)
 
 
-def settle(take: Take, source: Source, *, stated: str, own: str) -> None:
+def settle(take: Take, source: Source, *, import_licence: str, row_licence: str) -> None:
     """Record what importing a stored take again shows of its chat and licence. Call with the campaign locked."""
     held_in = take.source
     if held_in is None:
         return
     origin = held_in.waits_for or held_in
+    # The first release kept all chats in one source.
     finds_its_chat = origin.key == Source.CHATS and source.speaker_scope == Source.CHATS
     if origin != source and not finds_its_chat:
         return
-    if held_in.licence and not stated:
+    if held_in.licence and not import_licence:
         return
     if origin == source and held_in.licence:
         return
     if origin.blocked:
         # All chats were blocked together. From now on each can be unblocked by itself.
         _set_blocked(source, blocked=True)
-    home = home_for(source, stated=stated, own=own)
-    Take.objects.filter(pk=take.pk).update(source=home, licence=take.licence or own)
+    destination = for_new_take(source, import_licence=import_licence, row_licence=row_licence)
+    Take.objects.filter(pk=take.pk).update(source=destination, licence=take.licence or row_licence)
 
 
 def unlicensed_takes(source: Source) -> QuerySet[Take]:
@@ -82,7 +86,7 @@ def unlicensed_takes(source: Source) -> QuerySet[Take]:
 
 @transaction.atomic
 def edit(source: Source, *, licence: str, credit: str, blocked: bool, shown_at: datetime) -> None:
-    """An admin's change. A first licence covers the takes that were there when the page was shown."""
+    """Save an admin's change. A first licence covers the takes that were there when the page was shown."""
     campaigns.lock(source.campaign_id)
     source.refresh_from_db()
     if licence and not source.licence:
@@ -103,6 +107,23 @@ def confirm(source: Source, *, licence: str, shown_at: datetime) -> int:
     return shown.update(source=source, licence="" if licence == source.licence else licence)
 
 
+def _matching(campaign: Campaign, plan: Plan) -> list[Source]:
+    if not plan.is_chat:
+        return list(campaign.sources.filter(key=plan.source_key))
+    chats = campaign.sources.filter(key__startswith=Source.CHATS).order_by("pk")
+    return [chat for chat in chats if _is_same_chat(chat.note_marks, plan.note_marks)]
+
+
+def _is_same_chat(known: list[str], exported: list[str]) -> bool:
+    """Whether two lists of notes overlap and never part ways, as two chats that share a broadcast note do."""
+    shared = set(known) & set(exported)
+    if not shared:
+        return False
+    start_apart = shared.isdisjoint([known[0], exported[0]])
+    end_apart = shared.isdisjoint([known[-1], exported[-1]])
+    return not start_apart and not end_apart
+
+
 def _create(campaign: Campaign, plan: Plan) -> Source:
     if not plan.is_chat:
         return campaign.sources.create(key=plan.source_key, name=plan.source_name)
@@ -113,8 +134,9 @@ def _create(campaign: Campaign, plan: Plan) -> Source:
 
 def _joined(known: list[str], exported: list[str]) -> list[str]:
     """The notes of two overlapping exports, in the chat's order."""
-    earlier, later = (exported, known) if known and known[0] in exported else (known, exported)
-    return list(dict.fromkeys(earlier + later))
+    export_starts_first = bool(known) and known[0] in exported
+    notes = exported + known if export_starts_first else known + exported
+    return list(dict.fromkeys(notes))
 
 
 def _with_waiting(source: Source) -> QuerySet[Source]:
@@ -131,5 +153,8 @@ def _set_aside(source: Source, takes: QuerySet[Take]) -> None:
 
 
 def _waiting_source(source: Source) -> Source:
+    """The unlicensed source that holds this one's takes until their licence is confirmed."""
     shared = {name: getattr(source, name) for name in ("campaign_id", "name", "credit", "blocked")}
-    return Source.objects.get_or_create(waits_for=source, defaults={"key": f"waiting-{source.pk}", **shared})[0]
+    defaults = {"key": f"waiting-{source.pk}", **shared}
+    waiting, _created = Source.objects.get_or_create(waits_for=source, defaults=defaults)
+    return waiting

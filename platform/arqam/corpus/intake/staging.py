@@ -1,4 +1,7 @@
-"""The zip that holds an upload's recordings until it is imported, and keeping withdrawn voices out of it."""
+"""The zip that holds an upload's recordings until it is imported, and keeping withdrawn voices out of it.
+
+To sift a zip is to rewrite it without those voices. `arqam.privacy` calls `forget_speaker` and `sift_staged`.
+"""
 
 import logging
 import math
@@ -18,10 +21,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from arqam.corpus import campaigns
-from arqam.corpus.intake.findings import Report
-from arqam.corpus.intake.folders import Folder, open_zip
-from arqam.corpus.intake.plans import Entry, Plan
-from arqam.corpus.intake.speakers import Roster
+from arqam.corpus.intake.input_files import InputFiles, open_zip
+from arqam.corpus.intake.plans import Plan, PlanEntry
+from arqam.corpus.intake.reports import Report
+from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Import, Speaker, Tombstone
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.submission import usable_audio
@@ -30,7 +33,7 @@ from arqam.jobs import loose_files
 from recognizer.errors import UnusableAudio
 
 # What a request spends on sifting, before it leaves the rest to a worker.
-_PROMPT_SECONDS = 1.0
+_REQUEST_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -66,21 +69,11 @@ def forget_speaker(speaker: Speaker) -> None:
 
     Call it with the campaign locked, before their rows are deleted. It makes no storage call until the commit.
     """
-    identities = [(one, one.source) for one in (speaker, *speaker.aliases.all()) if one.source]
-    for job in speaker.campaign.imports.iterator(chunk_size=1) if identities else ():
-        if job.plan:
-            plan = Plan.from_json(job.plan)
-            for one, source in identities:
-                if source.speaker_scope == plan.source_key:
-                    plan.leave_out([entry for entry in plan.entries if entry.is_by(one)], names=[one.name])
-            _store_plan(job, plan)
-        if job.report:
-            report = Report(**job.report)
-            # A report that does not say whose names it uses may use anyone's.
-            report.forget(
-                [one.name for one, source in identities if report.speaker_scope in ("", source.speaker_scope)]
-            )
-            Import.objects.filter(pk=job.pk).update(report=asdict(report))
+    imported = [alias for alias in (speaker, *speaker.aliases.all()) if alias.source]
+    if imported:
+        for job in speaker.campaign.imports.iterator(chunk_size=1):
+            _remove_from_plan(job, imported)
+            _remove_from_report(job, imported)
     # A copy of their recordings may be staged under any name, in any campaign.
     if Import.objects.exclude(staged_file="").update(needs_sifting=True):
         transaction.on_commit(sift_promptly)
@@ -89,7 +82,7 @@ def forget_speaker(speaker: Speaker) -> None:
 def sift_promptly() -> None:
     """Sift for as long as a request can spare. What is left, or fails, stays flagged for a worker."""
     try:
-        sift_staged(within_seconds=_PROMPT_SECONDS)
+        sift_staged(within_seconds=_REQUEST_SECONDS)
     except Exception as error:
         log.warning("A staged zip is left for a worker to sift: %r", error)
 
@@ -101,30 +94,55 @@ def sift_staged(*, within_seconds: float = math.inf) -> None:
         _sift(job, deadline)
 
 
+def _remove_from_plan(job: Import, aliases: list[Speaker]) -> None:
+    if not job.plan:
+        return
+    plan = Plan.from_json(job.plan)
+    for alias in _in_scope(aliases, plan.source_key):
+        entries = [entry for entry in plan.entries if entry.is_by(alias)]
+        plan.leave_out(entries, names=[alias.name])
+    _store_plan(job, plan)
+
+
+def _remove_from_report(job: Import, aliases: list[Speaker]) -> None:
+    if not job.report:
+        return
+    report = Report(**job.report)
+    # A report that does not say whose names it uses may use anyone's.
+    if report.speaker_scope:
+        aliases = _in_scope(aliases, report.speaker_scope)
+    report.forget([alias.name for alias in aliases])
+    Import.objects.filter(pk=job.pk).update(report=asdict(report))
+
+
+def _in_scope(aliases: list[Speaker], scope: str) -> list[Speaker]:
+    return [alias for alias in aliases if alias.source and alias.source.speaker_scope == scope]
+
+
 def _sift(job: Import, deadline: float) -> None:
-    withdrawals = Tombstone.objects.count()
+    withdrawal_count = Tombstone.objects.count()
     staged = open_staged(job)
     if staged is None:
         Import.objects.filter(pk=job.pk, staged_file=job.staged_file).update(needs_sifting=False)
         return
     with staged:
-        folder = open_zip(staged)
+        files = open_zip(staged)
         plan = Plan.from_json(job.plan)
-        _leave_out_withdrawn(job, plan, folder, deadline)
-        if len(plan.entries) == len(folder):
-            _conclude_sifting(job, plan, None, withdrawals)
+        _leave_out_withdrawn(job, plan, files, deadline)
+        if len(plan.entries) == len(files):
+            _conclude_sifting(job, plan, None, withdrawal_count)
             return
-        with writing(job.pk, _members(folder, plan.entries, deadline)) as hold:
-            _conclude_sifting(job, plan, hold, withdrawals)
+        with writing(job.pk, _members(files, plan.entries, deadline)) as hold:
+            _conclude_sifting(job, plan, hold, withdrawal_count)
 
 
-def _leave_out_withdrawn(job: Import, plan: Plan, folder: Folder, deadline: float) -> None:
-    roster = Roster(job.campaign_id, plan.source_key)
-    theirs = []
-    for entry, (_name, content) in zip(plan.entries, _members(folder, plan.entries, deadline), strict=True):
-        if roster.has_withdrawn(entry) or _was_withdrawn(job, content):
-            theirs.append(entry)
-    plan.leave_out(theirs, names=roster.withdrawn_among(plan.named_speakers))
+def _leave_out_withdrawn(job: Import, plan: Plan, files: InputFiles, deadline: float) -> None:
+    speakers = SourceSpeakers(job.campaign_id, plan.source_key)
+    withdrawn = []
+    for entry, (_name, content) in zip(plan.entries, _members(files, plan.entries, deadline), strict=True):
+        if speakers.has_withdrawn(entry) or _was_withdrawn(job, content):
+            withdrawn.append(entry)
+    plan.leave_out(withdrawn, names=speakers.withdrawn_among(plan.mentioned_speakers))
 
 
 def _was_withdrawn(job: Import, content: bytes) -> bool:
@@ -134,22 +152,22 @@ def _was_withdrawn(job: Import, content: bytes) -> bool:
         return False
 
 
-def _members(folder: Folder, entries: list[Entry], deadline: float) -> Iterator[tuple[str, bytes]]:
+def _members(files: InputFiles, entries: list[PlanEntry], deadline: float) -> Iterator[tuple[str, bytes]]:
     for entry in entries:
         if time.monotonic() > deadline:
             raise TimeoutError
-        member = folder[entry.file]
-        yield entry.file, member.opening(member.size)
+        file = files[entry.file]
+        yield entry.file, file.read_start(file.size)
 
 
 @transaction.atomic
-def _conclude_sifting(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawals: int) -> None:
-    """Store the result, unless the job or the withdrawals have changed since it was worked out."""
+def _conclude_sifting(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawal_count: int) -> None:
+    """Store the result, unless the job or the withdrawal_count have changed since it was worked out."""
     campaigns.lock(job.campaign_id)
     unchanged = Import.objects.filter(pk=job.pk, staged_file=job.staged_file)
     if not unchanged.update(needs_sifting=False):
         return
-    if Tombstone.objects.count() != withdrawals:
+    if Tombstone.objects.count() != withdrawal_count:
         unchanged.update(needs_sifting=True)
         return
     _store_plan(job, plan)

@@ -15,11 +15,12 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.intake import sources, staging
-from arqam.corpus.intake.findings import Report
-from arqam.corpus.intake.folders import Folder, open_zip
-from arqam.corpus.intake.importing import carry_out, make_plan
+from arqam.corpus.intake.importing import import_plan
+from arqam.corpus.intake.input_files import InputFiles, open_zip
+from arqam.corpus.intake.planning import make_plan
 from arqam.corpus.intake.plans import Plan
-from arqam.corpus.intake.speakers import Roster
+from arqam.corpus.intake.reports import Report
+from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Campaign, Import, Tombstone
 from arqam.errors import Refused
 from arqam.jobs import leases, loose_files
@@ -27,6 +28,7 @@ from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.jobs.progress import Abandoned, ProgressReporter
 from recognizer.errors import RecognizerError
 
+# A preview's status, which no worker takes.
 UNCONFIRMED = ""
 
 _PREVIEW_LIFETIME = timedelta(days=1)
@@ -42,16 +44,17 @@ def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, l
     same_upload = campaign.imports.filter(digest=digest, status__in=(UNCONFIRMED, *UNFINISHED))
     if job := same_upload.first():
         return job
-    folder = open_zip(upload)
-    plan = make_plan(campaign, folder, name=source, identity=source, pattern=pattern, licence=licence)
+    files = open_zip(upload)
+    plan = make_plan(campaign, files, name=source, identity=source, pattern=pattern, licence=licence)
     plan.language = translation.get_language()
+    # A blocked source, or one under another licence, is refused before anything is stored.
     sources.find(campaign, plan)
     if Tombstone.objects.exists():
-        roster = Roster(campaign.pk, plan.source_key)
-        theirs = list(filter(roster.has_withdrawn, plan.entries))
-        plan.leave_out(theirs, names=roster.withdrawn_among(plan.named_speakers))
+        speakers = SourceSpeakers(campaign.pk, plan.source_key)
+        withdrawn = list(filter(speakers.has_withdrawn, plan.entries))
+        plan.leave_out(withdrawn, names=speakers.withdrawn_among(plan.mentioned_speakers))
     import_id = uuid.uuid4()
-    with staging.writing(import_id, _numbered(folder, plan)) as hold, transaction.atomic():
+    with staging.writing(import_id, _renumber(files, plan)) as hold, transaction.atomic():
         campaigns.lock(campaign.pk)
         if job := same_upload.first():
             return job
@@ -79,12 +82,12 @@ def _digest(upload: IO[bytes], options: list[object]) -> str:
     return digest.hexdigest()
 
 
-def _numbered(folder: Folder, plan: Plan) -> Iterator[tuple[str, bytes]]:
+def _renumber(files: InputFiles, plan: Plan) -> Iterator[tuple[str, bytes]]:
     """Each recording under a number. Once they are all read, the plan lists them by those numbers."""
     entries = []
     for number, entry in enumerate(plan.entries):
         try:
-            content = folder[entry.file].read(settings.MAX_AUDIO_BYTES)
+            content = files[entry.file].read(settings.MAX_AUDIO_BYTES)
         except Refused as error:
             plan.add_problem(entry.place, error, entry.speaker)
         else:
@@ -95,12 +98,13 @@ def _numbered(folder: Folder, plan: Plan) -> Iterator[tuple[str, bytes]]:
 
 @transaction.atomic
 def confirm(job: Import) -> None:
+    """Queue a preview for a worker, once."""
     if Import.objects.filter(pk=job.pk, status=UNCONFIRMED).update(status=JobStatus.QUEUED):
         leases.send(job)
 
 
 def cancel_preview(job: Import) -> bool:
-    """False if it is no longer a preview, and so was left alone."""
+    """Delete a preview. False if it is no longer a preview, and so was left alone."""
     return _delete(job, Import.objects.filter(status=UNCONFIRMED))
 
 
@@ -124,6 +128,7 @@ def _delete(job: Import, among: QuerySet[Import]) -> bool:
 
 
 def run(import_id: str) -> None:
+    """Import a confirmed upload, unless another worker holds it, and store its report or its error."""
     with leases.claimed(Import, import_id) as job:
         if job is None:
             return
@@ -143,16 +148,18 @@ def _import(job: Import) -> None:
     progress = ProgressReporter(job)
     job.handled = 0
 
-    def count() -> None:
+    def count_entry() -> None:
         job.handled += 1
         progress.report(handled=job.handled)
 
-    def store(report: Report) -> None:
+    def store_report(report: Report) -> None:
         _finish(job, JobStatus.DONE, handled=job.handled, name=report.source_name, report=asdict(report))
 
     with staged:
         plan = Plan.from_json(job.plan)
-        carry_out(job.campaign, open_zip(staged), plan, approve=job.approve, on_entry=count, on_report=store)
+        import_plan(
+            job.campaign, open_zip(staged), plan, approve=job.approve, on_entry=count_entry, on_report=store_report
+        )
 
 
 @transaction.atomic

@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
-from arqam.corpus.intake.folders import open_zip
-from arqam.corpus.intake.importing import make_plan
+from arqam.corpus.intake.input_files import open_zip
+from arqam.corpus.intake.planning import make_plan
 from arqam.corpus.models import Source, Speaker, Take
 from arqam.privacy import digests
 from arqam.privacy.withdrawal import withdraw

@@ -8,17 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arqam.corpus.intake import delimited, values
-from arqam.corpus.intake.folders import Member
-from arqam.corpus.intake.importing import make_plan
+from arqam.corpus.intake.input_files import InputFile
+from arqam.corpus.intake.planning import make_plan
+from arqam.corpus.intake.tables import delimited, values
 from arqam.corpus.models import Clip, Speaker
+from arqam.corpus.spelling import fold_cell
 from tests import sounds
 from tests.arqam.corpus.intake.conftest import IMPORTED, TABLE, stored, zipped
 
 
 def plan_for(campaign, tables, *audio):
     contents = {name: text.encode() for name, text in tables.items()} | dict.fromkeys(audio, b"")
-    folder = {name: Member(len(data), lambda data=data: io.BytesIO(data)) for name, data in contents.items()}
+    folder = {name: InputFile(len(data), lambda data=data: io.BytesIO(data)) for name, data in contents.items()}
     return make_plan(campaign, folder, name="source", identity="source")
 
 
@@ -120,7 +121,7 @@ def test_vowel_marks_tell_speakers_apart_and_typing_does_not(run, tmp_path):
 @given(st.text("aÉßİ أإآاةهىيـَُّ٣3.0'_ﻻ\u200f", min_size=1, max_size=8))
 def test_a_stored_name_still_folds_to_what_its_cell_does(cell):
     if name := values.speaker(cell):
-        assert values.plain(name) == values.plain(cell)
+        assert fold_cell(name) == fold_cell(cell)
 
 
 def test_a_file_cut_short_is_named_and_waits_for_a_reviewer(run, folder):

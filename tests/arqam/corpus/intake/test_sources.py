@@ -8,7 +8,7 @@ import pytest
 from django.core import serializers
 from django.core.management import CommandError
 
-from arqam.corpus.intake import cutting, folders, uploads
+from arqam.corpus.intake import cutting, input_files, uploads
 from arqam.corpus.models import Clip, Import, Source, Speaker, Take
 from arqam.privacy.withdrawal import withdraw
 from tests import sounds
@@ -116,7 +116,7 @@ def test_a_table_cannot_reach_outside_its_folder(run, folder):
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_ZIP_FILES", 1), ("MAX_ZIP_BYTES", 1000)])
 def test_a_zip_past_the_limits_is_refused(run, tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(folders, limit, value)
+    monkeypatch.setattr(input_files, limit, value)
     with pytest.raises(CommandError, match="too large"):
         run(zipped(tmp_path / "big.zip", {"a.wav": bytes(2000), "metadata.csv": TABLE}))
 
@@ -137,12 +137,13 @@ def test_an_upload_is_previewed_then_imported(admin, vowels, tmp_path, settings,
     job = Import.objects.get()
     uploads.run(job.pk)
 
-    assert "Recordings: 3 · Speakers: 2" in preview.text and not Take.objects.exists()
+    assert "Recordings: 3 · Speakers: 2" in preview.text
+    assert not Take.objects.exists()
     assert_no_trace_of_the_chat(settings)
     admin.post(f"/admin/imports/{job.pk}/", {"confirm": ""})
     with django_capture_on_commit_callbacks(execute=True):
         uploads.run(job.pk)
-    assert admin.get(f"/admin/imports/{job.pk}/").context["findings"].imported == 3
+    assert admin.get(f"/admin/imports/{job.pk}/").context["report"].imported == 3
     assert not list(settings.MEDIA_ROOT.glob("imports/*"))
 
 
@@ -176,7 +177,8 @@ def test_the_public_corpus_comes_with_its_credit_and_splits(run, tmp_path, monke
         server.shutdown()
 
     assert sorted(stored()) == [("0", "00000000", "train"), ("9", "00000001", "test")]
-    assert Source.objects.get().licence == "CC BY 4.0" and "Ghandoura" in Source.objects.get().credit
+    assert Source.objects.get().licence == "CC BY 4.0"
+    assert "Ghandoura" in Source.objects.get().credit
     assert not (tmp_path / "downloads").exists()
 
 

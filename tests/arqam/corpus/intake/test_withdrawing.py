@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from arqam.corpus.intake import cutting, importing, staging, uploads
-from arqam.corpus.intake.folders import open_zip
+from arqam.corpus.intake import cutting, importing, planning, staging, uploads
+from arqam.corpus.intake.input_files import open_zip
 from arqam.corpus.models import Import, Speaker, Take
 from arqam.corpus.takes import processing
 from arqam.privacy import sweeping
@@ -86,11 +86,11 @@ def test_a_withdrawal_of_takes_that_the_second_core_holds(vowels, tmp_path, monk
         for take_id in handed:
             cutting.process_unless_withdrawn(take_id)
 
-    monkeypatch.setattr(importing, "_WORTH_A_SECOND_CORE", 1)
+    monkeypatch.setattr(importing, "_MIN_ENTRIES_FOR_SECOND_CORE", 1)
     monkeypatch.setattr(importing, "second_core", late_core)
     folder = open_zip(recordings(tmp_path, layla=[1, 2, 3], omar=[5]))
-    plan = importing.make_plan(vowels, folder, name="field", identity="field")
-    report = importing.carry_out(vowels, folder, plan, approve=True, on_entry=lambda: None)
+    plan = planning.make_plan(vowels, folder, name="field", identity="field")
+    report = importing.import_plan(vowels, folder, plan, approve=True, on_entry=lambda: None)
     assert (report.imported, report.withdrawn) == (1, 4)
 
 

@@ -10,8 +10,11 @@ from arqam.corpus.spelling import fold
 
 
 @dataclass(kw_only=True)
-class Findings:
-    """`problems` are recordings left out; `notices` are things to know about those that go in."""
+class Diagnostics:
+    """The lines that a plan and a report share. Field names are the keys of their stored JSON.
+
+    `problems` are recordings left out; `notices` are things to know about those that go in.
+    """
 
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -22,18 +25,21 @@ class Findings:
 
     @property
     def all_notices(self) -> list[str]:
+        """The notices, led by the count of withdrawn recordings if there are any."""
         if not self.withdrawn:
             return self.notices
         message = _("Recordings left out because their speakers have withdrawn: %(count)d.")
         return [message % {"count": self.withdrawn}, *self.notices]
 
     def add_problem(self, place: str, cause: object, speaker: str = "") -> None:
-        line = f"{place}: {cause}"
+        """Record why a recording is left out. With no `place`, the cause concerns the whole import."""
+        line = f"{place}: {cause}" if place else str(cause)
         self.problems.append(line)
         if speaker:
             self.about[line] = [speaker]
 
     def add_notice(self, line: str, *speakers: str) -> None:
+        """Record a line about these speakers, once."""
         if line not in self.about:
             self.notices.append(line)
             self.about[line] = list(speakers)
@@ -51,14 +57,14 @@ class Findings:
             return bool(mention.search(fold(line)))
 
         theirs = set(filter(is_theirs, self.problems + self.notices))
-        self.withdrawn += sum(line in theirs for line in self.problems)
+        self.withdrawn += len([line for line in self.problems if line in theirs])
         self.problems = [line for line in self.problems if line not in theirs]
         self.notices = [line for line in self.notices if line not in theirs]
         self.about = {line: named for line, named in self.about.items() if line not in theirs}
 
 
 @dataclass(kw_only=True)
-class Report(Findings):
+class Report(Diagnostics):
     """What a finished import did."""
 
     imported: int = 0

@@ -4,25 +4,28 @@ import csv
 import io
 from collections.abc import Iterator
 
-from arqam.corpus.intake.folders import is_audio
+from arqam.corpus.intake.input_files import is_audio
 
 QUOTE = '"'
 
-_MOST_LINES_IN_A_ROW = 50
+_MAX_LINES_PER_ROW = 50
 
 
 def rows(text: str, separator: str) -> Iterator[list[str]]:
-    """A quoted cell may span lines, unless those lines are rows in their own right."""
+    """The cells of each row. A quoted cell may span lines, unless those lines are rows in their own right."""
     lines = io.StringIO(text, newline="").readlines()
-    at = 0
-    while at < len(lines):
-        row, length = _first_row(lines[at : at + _MOST_LINES_IN_A_ROW], separator)
+    start = 0
+    while start < len(lines):
+        row, length = _first_row(lines[start : start + _MAX_LINES_PER_ROW], separator)
         yield row
-        at += length
+        start += length
 
 
 def has_stray_quote(cell: str) -> bool:
-    return cell.count(QUOTE) % 2 == 1 and QUOTE in (cell[0], cell[-1])
+    """Whether the cell starts or ends with a quote mark that has no partner."""
+    if cell.count(QUOTE) % 2 == 0:
+        return False
+    return QUOTE in (cell[0], cell[-1])
 
 
 def _first_row(lines: list[str], separator: str) -> tuple[list[str], int]:
@@ -39,16 +42,19 @@ def _first_row(lines: list[str], separator: str) -> tuple[list[str], int]:
 
 def _are_rows(lines: list[str], separator: str) -> bool:
     """Whether several of the lines name a recording, or else are equally wide."""
-    split = [_line_alone(line, separator) for line in lines]
-    recordings = sum(any(is_audio(cell.strip(QUOTE + " ")) for cell in cells) for cells in split)
-    if recordings:
-        return recordings > 1
-    first, *others = map(len, split)
-    return first > 1 and first in others
+    split_lines = [_line_alone(line, separator) for line in lines]
+    if naming_audio := list(filter(_names_audio, split_lines)):
+        return len(naming_audio) > 1
+    first_width, *other_widths = map(len, split_lines)
+    return first_width > 1 and first_width in other_widths
+
+
+def _names_audio(cells: list[str]) -> bool:
+    return any(is_audio(cell.strip(QUOTE + " ")) for cell in cells)
 
 
 def _line_alone(line: str, separator: str) -> list[str]:
-    """A quote mark that the line does not close is an ordinary character."""
+    """One line's cells. A quote mark that the line does not close is an ordinary character."""
     cells = next(csv.reader([line.rstrip("\r\n") + "\n"], delimiter=separator, skipinitialspace=True))
     if not cells or not cells[-1].endswith("\n"):
         return cells

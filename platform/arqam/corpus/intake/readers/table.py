@@ -1,0 +1,91 @@
+"""Recordings described by CSV, TSV or xlsx tables, a row to each."""
+
+from pathlib import PurePosixPath
+
+from django.utils.translation import gettext as _
+
+from arqam.corpus.intake.input_files import InputFiles, is_audio
+from arqam.corpus.intake.readers.file_finder import FileFinder, FileIndex
+from arqam.corpus.intake.readers.listing import Item, ListedFile, Listing, Notice, Problem
+from arqam.corpus.intake.tables import values
+from arqam.corpus.intake.tables.delimited import QUOTE
+from arqam.corpus.intake.tables.parsing import is_table, read_tables
+from arqam.corpus.intake.tables.rows import Row, Table
+from arqam.corpus.models import Split
+from arqam.errors import Refused
+
+
+def read(files: InputFiles) -> Listing:
+    """List the file that each row names. Raises `Refused` if no table has files and labels."""
+    tables = _tables_in(files)
+    usable = _usable(tables)
+    unused_message = _("%(table)s has no file_name and label columns, so it was not used.")
+    items: list[Item] = [Notice(unused_message % {"table": table}) for table in tables if table not in usable]
+
+    table_files = {table.file for table in usable}
+    index = FileIndex(files, table_files)
+    for table in usable:
+        rows = table.rows or []
+        finder = FileFinder(index, table.file, rows)
+        split = _implied_split(table, among_others=len(table_files) > 1)
+        items += [_read_row(table, row, finder, split) for row in rows]
+
+    listed = {item.file for item in items if isinstance(item, ListedFile)}
+    if unlisted := set(filter(is_audio, files)) - listed:
+        message = _("Audio files that no row lists, and so were left out: %(count)d.")
+        items.append(Notice(message % {"count": len(unlisted)}))
+    return Listing(items)
+
+
+def _tables_in(files: InputFiles) -> list[Table]:
+    names = list(filter(is_table, files))
+    # AudioFolder's own name for its table rules out any others that lie beside it.
+    metadata = [name for name in names if PurePosixPath(name).stem.lower() == "metadata"]
+    return [table for name in metadata or names for table in read_tables(name, files[name])]
+
+
+def _usable(tables: list[Table]) -> list[Table]:
+    """The tables that list files with labels."""
+    of_files = [table for table in tables if table.rows is not None]
+    if not of_files:
+        raise Refused(
+            _(
+                "No table describes these files. Add a CSV, TSV or xlsx table with the columns file_name and label, "
+                "or give a file-name pattern such as {label}_{speaker}_{take}.wav."
+            )
+        )
+    usable = [table for table in of_files if not table.lacks_labels]
+    # One sheet of a workbook may well list its files for another purpose, so long as another has labels.
+    usable_files = {table.file for table in usable}
+    for table in of_files:
+        if table.file not in usable_files:
+            message = _("%(table)s has no label column. For a whole note, list its words in it.")
+            raise Refused(message % {"table": table})
+    return usable
+
+
+def _implied_split(table: Table, *, among_others: bool) -> str:
+    """The split that the table's sheet, folder or file is named after, if any."""
+    path = PurePosixPath(table.file)
+    # The one folder of a zip that happens to be called "test" names no split.
+    folder_name = path.parent.name if among_others else ""
+    for name in (table.sheet.lower(), folder_name, path.stem):
+        if name in Split.values:
+            return name
+    return ""
+
+
+def _read_row(table: Table, row: Row, finder: FileFinder, implied_split: str) -> ListedFile | Problem:
+    place = _("%(table)s, row %(number)d") % {"table": table, "number": row.number}
+    if row.fault:
+        return _problem(place, row, row.fault)
+    try:
+        file = finder.find(row)
+    except Refused as error:
+        return _problem(place, row, str(error))
+    return ListedFile(place, file, {"split": implied_split, **row.cells})
+
+
+def _problem(place: str, row: Row, cause: str) -> Problem:
+    speaker_cell = row.cells.get("speaker", "").strip(QUOTE)
+    return Problem(place, cause, values.speaker(speaker_cell))

@@ -1,0 +1,197 @@
+"""A WhatsApp chat export: each sender is a speaker and each voice note a take. Names go no further than this file.
+
+Stamps and wording vary with the phone, its language and the year. What does not is that a message opens with a stamp
+and a sender, and that the message which brought a file names it.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from arqam.corpus.intake.input_files import MAX_TEXT_BYTES, InputFiles, as_text, is_audio
+from arqam.corpus.intake.readers.listing import Item, ListedFile, Listing, Problem
+from arqam.corpus.intake.tables.parsing import is_table
+from arqam.corpus.models import Source
+from arqam.corpus.spelling import tidy
+from arqam.errors import Refused
+from arqam.privacy import digests
+from recognizer.audio.decoding import SUFFIXES
+
+_MAX_LINE_LENGTH = 600
+_MAX_STAMP_LENGTH = 70
+# A date and a time of day. Fewer numbers will do where a colon shows that they are not the date alone.
+_MIN_NUMBERS_IN_STAMP = 4
+_MIN_NUMBERS_WITH_COLON = 3
+_NOTE_DIGEST_LENGTH = 16
+_PSEUDONYM_LENGTH = 12
+# "05/01/2026, 14:03 - ", "[05/01/2026, 14:03:11] " or "05.01.26 14.03.11: ".
+_END_OF_STAMP = re.compile(r"\](?: [-–—])? ?| [-–—] |: ")
+_SENDER = re.compile(r"(?P<sender>.{1,100}?) ?(?:: |：)(?P<text>.*)")
+_END_OF_FILE_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?!\w)", re.IGNORECASE)
+_START_OF_FILE_NAME = re.compile(r"(?<![\w.-])\w")
+# "PTT-….opus (file attached)", "….opus <attached>" or "<attached: ….opus>", in any language.
+_ATTACHMENT = re.compile(r"[^<>]*<[^:<>]{1,40}: ?(?P<inside>[^<>]+?) ?>|(?P<before>.+?) ?[(<（][^()<>]{1,40}[)>）]")
+# Any other name was typed by a person, and may hold one.
+_NAMED_BY_WHATSAPP = re.compile(r"(?:(?:PTT|AUD)-\d+-WA\d+|(?:\d+-)?AUDIO-[\d-]+)\.\w+", re.IGNORECASE)
+_VIDEO_SUFFIXES = (".mp4", ".3gp", ".webm")
+
+
+@dataclass(frozen=True)
+class _Message:
+    line: int
+    sender: str
+    text: str
+
+    @property
+    def place(self) -> str:
+        return _("Chat line %(number)d") % {"number": self.line}
+
+    @property
+    def attachment(self) -> str:
+        """The file that it says it brought, if it is worded as WhatsApp words that."""
+        match = _ATTACHMENT.fullmatch(self.text)
+        if not match:
+            return ""
+        return match["inside"] or match["before"]
+
+
+def recognises(files: InputFiles) -> bool:
+    """Whether the files are a chat export. Beside a table, only a chat that names voice notes counts."""
+    table_names = list(filter(is_table, files))
+    if any("metadata" in name for name in table_names):
+        return False
+    chats = _chats(files)
+    if table_names:
+        return any(chats.values())
+    return bool(chats)
+
+
+def read(files: InputFiles) -> Listing:
+    """List the voice notes of one chat: the first that names any. All other audio is reported."""
+    chats = _chats(files)
+    with_notes = [name for name, has_notes in chats.items() if has_notes]
+    chat = (with_notes or list(chats))[0]
+    text = as_text(_("The chat"), files[chat].read(MAX_TEXT_BYTES))
+    messages = list(_messages(text))
+    notes = _notes_beside(files, chat)
+    claims = _claims(messages, notes)
+
+    items: list[Item] = [_attribute(file, claimants) for file, claimants in claims.items()]
+    items += _missing_notes(messages, notes)
+    items += [_unclaimed(name) for name in filter(_is_note, files) if name not in claims]
+    if not items:
+        items.append(Problem(place="", cause=_("The chat has no voice notes. Export it again, with media.")))
+    return Listing(items, source_name="WhatsApp", source_key=Source.CHATS, note_marks=note_digests(files, claims))
+
+
+def note_digests(files: InputFiles, names: Iterable[str]) -> list[str]:
+    """A keyed digest of each named file, in order."""
+    keyed = []
+    for name in names:
+        # The import reports a file that cannot be read.
+        with suppress(Refused):
+            digest = hashlib.sha256(files[name].read(settings.MAX_AUDIO_BYTES)).hexdigest()
+            keyed.append(digests.mark("note", digest).hex()[:_NOTE_DIGEST_LENGTH])
+    return keyed
+
+
+def _chats(files: InputFiles) -> dict[str, bool]:
+    """Each text file that holds messages, and whether they name voice notes that lie beside it."""
+    chats = {}
+    for name, file in files.items():
+        if not name.lower().endswith(".txt"):
+            continue
+        text = file.read_start(MAX_TEXT_BYTES).decode(errors="replace")
+        if messages := list(_messages(text)):
+            chats[name] = bool(_claims(messages, _notes_beside(files, name)))
+            if chats[name]:
+                break
+    return chats
+
+
+def _attribute(file: str, claimants: list[_Message]) -> ListedFile | Problem:
+    """Give a note to its sender. A message that attaches it counts before one that only names it."""
+    attaching = [message for message in claimants if message.attachment] or claimants
+    place = attaching[0].place
+    speakers = {_pseudonym(message.sender) for message in attaching}
+    if len(speakers) > 1:
+        return Problem(place, _("Several senders name this voice note, so whose it is cannot be told."))
+    return ListedFile(place, file, {"speaker": speakers.pop()})
+
+
+def _missing_notes(messages: list[_Message], notes: dict[str, str]) -> Iterator[Problem]:
+    for message in messages:
+        if not _is_note(message.attachment):
+            continue
+        if not any(_files_named(message.text, notes)):
+            yield Problem(message.place, _("The voice note is not in the export."), _pseudonym(message.sender))
+
+
+def _unclaimed(file: str) -> Problem:
+    name = PurePosixPath(file).name
+    place = name if _NAMED_BY_WHATSAPP.fullmatch(name) else _("An audio file")
+    return Problem(place, _("No line of this chat names it, so its speaker is unknown."))
+
+
+def _messages(text: str) -> Iterator[_Message]:
+    for number, typed in enumerate(text.split("\n"), start=1):
+        line = tidy(typed[:_MAX_LINE_LENGTH])
+        ends = _END_OF_STAMP.finditer(line, endpos=_MAX_STAMP_LENGTH)
+        stamp_end = next((end for end in ends if _is_stamp(line[: end.start()])), None)
+        if stamp_end is None:
+            continue
+        if message := _SENDER.match(line, stamp_end.end()):
+            yield _Message(number, message["sender"], message["text"].strip())
+
+
+def _is_stamp(text: str) -> bool:
+    numbers = len(re.findall(r"\d+", text))
+    if re.search(r"\d:\d\d", text):
+        return numbers >= _MIN_NUMBERS_WITH_COLON
+    if re.search(r"\d ?[.h시時] ?\d\d", text):
+        return numbers >= _MIN_NUMBERS_IN_STAMP
+    return False
+
+
+def _is_note(name: str) -> bool:
+    if name.lower().endswith(_VIDEO_SUFFIXES):
+        return bool(_NAMED_BY_WHATSAPP.fullmatch(PurePosixPath(name).name))
+    return is_audio(name)
+
+
+def _notes_beside(files: InputFiles, chat: str) -> dict[str, str]:
+    """From each note's bare name, in lower case, to its path."""
+    beside = PurePosixPath(chat).parent
+    paths = (PurePosixPath(name) for name in files if _is_note(name))
+    return {tidy(path.name).casefold(): str(path) for path in paths if path.parent == beside}
+
+
+def _claims(messages: list[_Message], notes: dict[str, str]) -> dict[str, list[_Message]]:
+    """The messages that name each file, in the chat's order."""
+    claims = defaultdict(list)
+    for message in messages:
+        for file in _files_named(message.text, notes):
+            claims[file].append(message)
+    return claims
+
+
+def _files_named(text: str, notes: dict[str, str]) -> Iterator[str]:
+    """The notes that a message's text names."""
+    for end in _END_OF_FILE_NAME.finditer(text):
+        starts = _START_OF_FILE_NAME.finditer(text, endpos=end.start())
+        longest_first = (text[start.start() : end.end()].casefold() for start in starts)
+        name = next((name for name in longest_first if name in notes), None)
+        if name:
+            yield notes[name]
+
+
+def _pseudonym(sender: str) -> str:
+    """A code keyed with the instance's secret, since a plain hash of a phone number is easily reversed."""
+    return "wa-" + digests.mark("sender", sender.lstrip("~ ")).hex()[:_PSEUDONYM_LENGTH]

@@ -1,0 +1,32 @@
+"""A parsed table and its rows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row's cells, by column. `number` counts from 1 at the top of the table, as a spreadsheet does."""
+
+    number: int
+    cells: dict[str, str]
+    # Why the row cannot be trusted, if it cannot.
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file, or one sheet of a workbook. `rows` is None if it has no column of files."""
+
+    file: str
+    sheet: str
+    rows: list[Row] | None
+
+    def __str__(self) -> str:
+        return f"{self.file} [{self.sheet}]" if self.sheet else self.file
+
+    @property
+    def lacks_labels(self) -> bool:
+        """Whether it lists files, but has no column of labels."""
+        if not self.rows:
+            return False
+        return "label" not in self.rows[0].cells

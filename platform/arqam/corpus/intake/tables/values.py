@@ -1,0 +1,103 @@
+"""From what a cell says to what Arqam stores."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+from arqam.corpus import dialects
+from arqam.corpus.models import AgeBand, Campaign, Gender, Split
+from arqam.corpus.spelling import fold, fold_cell, fold_name, tidy, whole_number
+from arqam.errors import Refused
+
+# In characters, as the database holds them.
+MAX_NAME_LENGTH = 200
+MAX_LICENCE_LENGTH = 200
+MAX_DIALECT_LENGTH = 100
+
+_MAX_QUOTED_LENGTH = 60
+_MAX_AGE_DIGITS = 3
+_BLANK = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "غير معروف"}
+_NO_SPEAKER = {"", "-", "?", "n/a", "#n/a", "#ref!", "#value!", "#name?", "<na>", "unknown", "غير معروف"}
+# R, pandas, Python and SQL write these for a missing value. Capitalised as names are, they are names.
+_MISSING_OR_A_NAME = {"NA", "na", "NaN", "nan", "NAN", "None", "none", "NONE", "NULL", "null"}
+_SPLITS: dict[str, str] = {
+    Split.TRAIN: "train training تدريب",
+    Split.VALIDATION: "validation valid val dev development تحقق",
+    Split.TEST: "test testing اختبار",
+}
+_GENDERS: dict[str, str] = {Gender.FEMALE: "female f woman أنثى", Gender.MALE: "male m man ذكر"}
+# Each band ends just below its number of years.
+_AGE_LIMITS = {
+    18: AgeBand.UNDER_18,
+    30: AgeBand.FROM_18,
+    45: AgeBand.FROM_30,
+    60: AgeBand.FROM_45,
+    130: AgeBand.FROM_60,
+}
+
+
+def speaker(cell: str) -> str:
+    """The speaker's name as it is stored, or nothing if the cell names nobody."""
+    if fold(cell) in _NO_SPEAKER or may_be_a_name(cell):
+        return ""
+    return whole_number(fold_name(cell))[:MAX_NAME_LENGTH]
+
+
+def may_be_a_name(cell: str) -> bool:
+    """Whether it is read as a missing value, though someone might be called that."""
+    return tidy(cell) in _MISSING_OR_A_NAME
+
+
+def is_blank(cell: str) -> bool:
+    return fold(cell) in _BLANK
+
+
+def split(cell: str) -> str:
+    """The split that the cell names, or nothing if it is blank. Raises `Refused` for anything else."""
+    if is_blank(cell):
+        return ""
+    if named := _choice_named(cell, _SPLITS):
+        return named
+    message = _("The split “%(split)s” is not train, validation or test.")
+    raise Refused(message % {"split": cell[:_MAX_QUOTED_LENGTH]})
+
+
+def gender(cell: str) -> str:
+    """The gender that the cell names, or nothing."""
+    return _choice_named(cell, _GENDERS)
+
+
+def age_band(cell: str) -> str:
+    """The band of an age in years, the band that the cell names, or nothing."""
+    age = fold_cell(cell).replace("–", "-")
+    if age.isdecimal() and len(age) <= _MAX_AGE_DIGITS:
+        return _band_of(int(age))
+    return age if age in AgeBand.values else ""
+
+
+def licence(cell: str) -> str:
+    """The row's own licence, or nothing."""
+    name = cell[:MAX_LICENCE_LENGTH]
+    return "" if is_blank(name) else name
+
+
+def known_dialects(campaign: Campaign) -> dict[str, str]:
+    """The campaign's dialects, from each folded spelling to its stored form."""
+    listed = dialects.KNOWN.values() if campaign.language == "ar" else dialects.UNPLACED
+    in_use = [*campaign.speakers.values_list("dialect", flat=True).distinct(), *campaign.own_dialects]
+    spellings = {fold(name): name for name in in_use}
+    return spellings | dialects.codes_by_spelling(listed)
+
+
+def _choice_named(cell: str, names_by_choice: Mapping[str, str]) -> str:
+    for choice, names in names_by_choice.items():
+        if fold(cell) in fold(names).split():
+            return str(choice)
+    return ""
+
+
+def _band_of(years: int) -> str:
+    for limit, band in _AGE_LIMITS.items():
+        if years < limit:
+            return str(band)
+    return ""
