@@ -22,7 +22,7 @@ class SourceSpeakers:
         self._campaign_id = campaign_id
         self._scope = scope
         # The first digest reads its key from storage.
-        digests.mark("speaker", "")
+        digests.keyed_digest("speaker", "")
 
     def has_withdrawn(self, entry: PlanEntry) -> bool:
         """Whether the entry names someone who has withdrawn."""
@@ -87,5 +87,5 @@ class SourceSpeakers:
         return [self._keyed_id("spelled speaker", name), any_spelling]
 
     def _keyed_id(self, purpose: str, name: str, dialect: str = "") -> uuid.UUID:
-        digest = digests.mark(purpose, repr((self._campaign_id, self._scope, name, dialect)))
+        digest = digests.keyed_digest(purpose, repr((self._campaign_id, self._scope, name, dialect)))
         return uuid.UUID(bytes=digest[:_UUID_BYTES])

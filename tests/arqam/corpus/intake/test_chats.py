@@ -29,7 +29,7 @@ def plan_of(campaign, tmp_path, text, *files):
 
 
 def pseudonym(sender):
-    return "wa-" + digests.mark("sender", sender).hex()[:12]
+    return "wa-" + digests.keyed_digest("sender", sender).hex()[:12]
 
 
 @pytest.mark.parametrize("line", LINES)

@@ -23,7 +23,7 @@ KEY = hashlib.sha256(b"field").hexdigest()
 
 
 def old_id(campaign, key, name):
-    return uuid.UUID(bytes=digests.mark("speaker", repr((campaign.pk, key, name, "")))[:16])
+    return uuid.UUID(bytes=digests.keyed_digest("speaker", repr((campaign.pk, key, name, "")))[:16])
 
 
 def table(path, *names):

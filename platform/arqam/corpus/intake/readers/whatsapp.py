@@ -98,7 +98,7 @@ def note_digests(files: InputFiles, names: Iterable[str]) -> list[str]:
         # The import reports a file that cannot be read.
         with suppress(Refused):
             digest = hashlib.sha256(files[name].read(settings.MAX_AUDIO_BYTES)).hexdigest()
-            keyed.append(digests.mark("note", digest).hex()[:_NOTE_DIGEST_LENGTH])
+            keyed.append(digests.keyed_digest("note", digest).hex()[:_NOTE_DIGEST_LENGTH])
     return keyed
 
 
@@ -194,4 +194,4 @@ def _files_named(text: str, notes: dict[str, str]) -> Iterator[str]:
 
 def _pseudonym(sender: str) -> str:
     """A code keyed with the instance's secret, since a plain hash of a phone number is easily reversed."""
-    return "wa-" + digests.mark("sender", sender.lstrip("~ ")).hex()[:_PSEUDONYM_LENGTH]
+    return "wa-" + digests.keyed_digest("sender", sender.lstrip("~ ")).hex()[:_PSEUDONYM_LENGTH]
