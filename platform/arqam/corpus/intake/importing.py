@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.intake import sources
-from arqam.corpus.intake.cutting import finish_cutting
+from arqam.corpus.intake.cutting import finish_cutting, is_held_elsewhere
 from arqam.corpus.intake.input_files import InputFiles
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.readers import whatsapp
@@ -43,10 +43,12 @@ def import_plan(
     *,
     approve: bool,
     on_entry: Callable[[], object],
+    on_wait: Callable[[], object] = lambda: None,
     on_report: Callable[[Report], object] = lambda _report: None,
 ) -> Report:
     """Import what the plan lists. What is there already is left alone, and what was cut short is finished.
 
+    `on_wait` is called while another process holds up a take.
     `on_report` is called with the campaign locked, so that no withdrawal comes between a report and storing it.
     """
     if model := cutting_model(campaign):
@@ -56,14 +58,14 @@ def import_plan(
         # The first release stored its previews without them.
         names = [entry.file for entry in plan.entries]
         plan = replace(plan, note_marks=whatsapp.note_digests(files, names))
-    importer = _Importer(campaign, files, plan, approve=approve)
+    importer = _Importer(campaign, files, plan, approve=approve, on_wait=on_wait)
     is_large = len(plan.entries) >= _MIN_ENTRIES_FOR_SECOND_CORE
     with second_core() if is_large else nullcontext() as hand_over:
         for number, entry in enumerate(plan.entries):
             cut_here = number % _CUT_HERE_EVERY == 0
             importer.import_entry(entry, None if cut_here else hand_over)
             on_entry()
-    importer.finish_handed_over()
+    importer.finish_remaining()
     with transaction.atomic():
         campaigns.lock(campaign.pk)
         report = importer.final_report()
@@ -83,24 +85,22 @@ class _StoredEntry:
     truncated: bool
     has_split: bool
 
-    @property
-    def may_be_cut_later(self) -> bool:
-        """A speaker's first take is cut at once, so that splits follow the table's order."""
-        return self.is_new and self.has_split
-
 
 class _Importer:
     """One run through a plan."""
 
-    def __init__(self, campaign: Campaign, files: InputFiles, plan: Plan, *, approve: bool) -> None:
+    def __init__(
+        self, campaign: Campaign, files: InputFiles, plan: Plan, *, approve: bool, on_wait: Callable[[], object]
+    ) -> None:
         self._campaign = campaign
         self._files = files
         self._plan = plan
         self._approve = approve
+        self._on_wait = on_wait
         self._speakers = SourceSpeakers(campaign.pk, plan.source_key)
         self._source = sources.open_for(campaign, plan)
         self._stored: list[_StoredEntry] = []
-        self._handed_over: list[_StoredEntry] = []
+        self._left_for_last: list[_StoredEntry] = []
         self._report = Report(
             problems=list(plan.problems),
             notices=list(plan.notices),
@@ -122,14 +122,10 @@ class _Importer:
             self._report.add_problem(entry.place, error, entry.speaker)
         else:
             self._stored.append(stored)
-            if hand_over and stored.may_be_cut_later:
-                hand_over(stored.take_id)
-                self._handed_over.append(stored)
-            else:
-                self._cut(stored)
+            self._cut_now_or_later(stored, hand_over)
 
-    def finish_handed_over(self) -> None:
-        for stored in self._handed_over:
+    def finish_remaining(self) -> None:
+        for stored in self._left_for_last:
             self._cut(stored)
 
     def final_report(self) -> Report:
@@ -198,8 +194,20 @@ class _Importer:
     def _differs_in_being_named(self, speaker: Speaker, entry: PlanEntry) -> bool:
         return speaker.source_id == self._source.pk and speaker.known != bool(entry.speaker)
 
+    def _cut_now_or_later(self, stored: _StoredEntry, hand_over: HandOver | None) -> None:
+        if not stored.has_split:
+            # A speaker's first take is cut at once, so that splits follow the table's order.
+            self._cut(stored)
+        elif hand_over and stored.is_new:
+            hand_over(stored.take_id)
+            self._left_for_last.append(stored)
+        elif is_held_elsewhere(stored.take_id):
+            self._left_for_last.append(stored)
+        else:
+            self._cut(stored)
+
     def _cut(self, stored: _StoredEntry) -> None:
-        take = finish_cutting(stored.take_id)
+        take = finish_cutting(stored.take_id, self._on_wait)
         if take is None or stored.is_new:
             return
         if self._approve and take.prompt == stored.entry.prompt:

@@ -1,12 +1,15 @@
 import os
 import shutil
 import threading
+from datetime import timedelta
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
 
 import pytest
 from django.core import serializers
 from django.core.management import CommandError
+from django.utils import timezone
 
 from arqam.corpus.intake import cutting, input_files, uploads
 from arqam.corpus.models import Clip, Import, Source, Speaker, Take
@@ -74,6 +77,27 @@ def test_an_interrupted_import_resumes(run, folder, monkeypatch):
         run(folder)
     run(folder)
     assert stored() == IMPORTED
+
+
+def test_a_take_that_a_killed_import_holds_is_waited_for_last_and_aloud(run, folder, monkeypatch, capsys):
+    (folder / "metadata.csv").write_text("\n".join(TABLE.splitlines()[:2]))
+    run(folder)
+    Clip.objects.all().delete()
+    held = Take.objects.filter(pk=Take.objects.get().pk)
+    held.update(status="running", due_at=timezone.now() + timedelta(hours=1))
+    done_before_waiting = []
+
+    def let_the_lease_end(_seconds):
+        done_before_waiting.append(Take.objects.filter(status="done").count())
+        held.update(due_at=timezone.now() - timedelta(seconds=1))
+
+    monkeypatch.setattr(cutting, "time", SimpleNamespace(sleep=let_the_lease_end))
+    (folder / "metadata.csv").write_text(TABLE)
+    run(folder)
+
+    assert done_before_waiting == [2]
+    assert "waiting for a file" in capsys.readouterr().err
+    assert sorted(stored()) == IMPORTED
 
 
 def test_names_are_scoped_to_their_source(run, folder, tmp_path):

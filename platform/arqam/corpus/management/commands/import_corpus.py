@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from arqam.corpus.intake.plans import Plan
 from arqam.corpus.intake.readers import public
 from arqam.corpus.intake.reports import Report
 from arqam.corpus.intake.tables.values import MAX_LICENCE_LENGTH
+
+_WAITING = "waiting for a file that another process took"
 
 
 class Command(CampaignCommand):
@@ -41,7 +44,14 @@ class Command(CampaignCommand):
             threadpool_limits(1),
             tqdm(total=len(plan.entries), unit="file", mininterval=1) as bar,
         ):
-            report = import_plan(self.campaign, files, plan, approve=approve, on_entry=bar.update)
+            on_wait = partial(bar.set_postfix_str, _WAITING)
+
+            def on_entry() -> None:
+                bar.set_postfix_str("", refresh=False)
+                bar.update()
+
+            report = import_plan(self.campaign, files, plan, approve=approve, on_entry=on_entry, on_wait=on_wait)
+            bar.set_postfix_str("")
         for line in report.problems + report.all_notices:
             self.note(line)
         if json:
