@@ -81,3 +81,31 @@ def test_a_withdrawn_sender_stays_out_of_every_chat(run, tmp_path):
     report = run(chat(tmp_path, ("Layla", 2), ("Omar", 3)))
     assert "have withdrawn: 1" in report["notices"][0]
     assert Take.objects.get().speaker.name == pseudonym("Omar")
+
+
+def two_chats(tmp_path, first_folder, second_folder, *, second_has_media):
+    second_note = "PTT-20260105-WA0002.opus"
+    members = {
+        f"{first_folder}Chat with Layla.txt": f"1/5/26, 14:03 - Layla: {NOTE} (file attached)",
+        f"{first_folder}{NOTE}": "sound",
+        f"{second_folder}Chat with Omar.txt": f"1/5/26, 14:04 - Omar: {second_note} (file attached)",
+    }
+    if second_has_media:
+        members[second_folder + second_note] = "another sound"
+    return open_zip(zipped(tmp_path / "chats.zip", members))
+
+
+@pytest.mark.parametrize("folders", [("", ""), ("a/", "b/"), ("b/", "a/")])
+@pytest.mark.parametrize("second_has_media", [True, False])
+def test_no_chat_among_several_is_dropped_silently(vowels, tmp_path, folders, second_has_media):
+    files = two_chats(tmp_path, *folders, second_has_media=second_has_media)
+    plan = make_plan(vowels, files, name="", identity="")
+
+    assert len(plan.entries) == 1
+    assert len(plan.problems) == (1 if second_has_media else 0)
+    assert plan.notices == ["Other chats that were not read: 1. Import each chat by itself."]
+
+
+def test_a_chat_that_is_still_zipped_is_not_dropped_silently(vowels, tmp_path):
+    plan = plan_of(vowels, tmp_path, f"1/5/26, 14:03 - Layla: {NOTE} (file attached)", NOTE, "WhatsApp Chat - Omar.zip")
+    assert plan.notices == ["Other chats that were not read: 1. Import each chat by itself."]

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from arqam.corpus.intake.input_files import MAX_TEXT_BYTES, InputFiles, as_text, is_audio
-from arqam.corpus.intake.readers.listing import Item, ListedFile, Listing, Problem
+from arqam.corpus.intake.readers.listing import Item, ListedFile, Listing, Notice, Problem
 from arqam.corpus.intake.tables.parsing import is_table
 from arqam.corpus.models import Source
 from arqam.corpus.spelling import tidy
@@ -74,7 +74,7 @@ def recognises(files: InputFiles) -> bool:
 
 
 def read(files: InputFiles) -> Listing:
-    """List the voice notes of one chat: the first that names any. All other audio is reported."""
+    """List the voice notes of one chat: the first that names any. Other chats and audio are reported."""
     chats = _chats(files)
     with_notes = [name for name, has_notes in chats.items() if has_notes]
     chat = (with_notes or list(chats))[0]
@@ -88,6 +88,11 @@ def read(files: InputFiles) -> Listing:
     items += [_unclaimed(name) for name in filter(_is_note, files) if name not in claims]
     if not items:
         items.append(Problem(place="", cause=_("The chat has no voice notes. Export it again, with media.")))
+    other_chats = [name for name in [*chats, *filter(_is_zipped_export, files)] if name != chat]
+    if other_chats:
+        # A chat's file is named after a person, so they are only counted.
+        message = _("Other chats that were not read: %(count)d. Import each chat by itself.")
+        items.append(Notice(message % {"count": len(other_chats)}))
     return Listing(items, source_name="WhatsApp", source_key=Source.CHATS, note_marks=note_digests(files, claims))
 
 
@@ -111,9 +116,12 @@ def _chats(files: InputFiles) -> dict[str, bool]:
         text = file.read_start(MAX_TEXT_BYTES).decode(errors="replace")
         if messages := list(_messages(text)):
             chats[name] = bool(_claims(messages, _notes_beside(files, name)))
-            if chats[name]:
-                break
     return chats
+
+
+def _is_zipped_export(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    return path.suffix == ".zip" and "whatsapp" in path.stem
 
 
 def _attribute(file: str, claimants: list[_Message]) -> ListedFile | Problem:
