@@ -15,7 +15,8 @@ pytestmark = pytest.mark.full
 @pytest.fixture(scope="module")
 def trained(site, corpora, tmp_path_factory):
     """Two takes of each digit by the 24 speakers, and two systems trained on them."""
-    folder, source = tmp_path_factory.mktemp("few"), corpora.root / "arabic-digits"
+    folder = tmp_path_factory.mktemp("few")
+    source = corpora.root / "arabic-digits"
     header, *rows = (source / "metadata.csv").read_text().splitlines()
     for name in (row.split(",")[0] for row in rows[::5]):
         (folder / name).parent.mkdir(exist_ok=True)
@@ -49,7 +50,8 @@ def test_a_dashboard_shows_its_run_and_plays_a_cell(trained, browse, tmp_path):
     for panel in ("matrix", "dialects", "noise"):
         with page.expect_download() as image:
             page.click(f"#{panel} [data-image]")
-        assert image.value.path().read_bytes().startswith(b"\x89PNG") and image.value.path().stat().st_size > 10_000
+        assert image.value.path().read_bytes().startswith(b"\x89PNG")
+        assert image.value.path().stat().st_size > 10_000
     with page.expect_download() as report:
         page.click("#report")
     report.value.save_as(tmp_path / "report.html")
@@ -58,7 +60,8 @@ def test_a_dashboard_shows_its_run_and_plays_a_cell(trained, browse, tmp_path):
     count = int(cell.inner_text())
     with page.expect_response(re.compile(r"/models/clips/\d+\.wav")) as sound:
         cell.click()
-    assert sound.value.ok and page.locator("[data-play]").count() == count
+    assert sound.value.ok
+    assert page.locator("[data-play]").count() == count
     page.get_by_text("Send to review").first.click()
     expect(page.get_by_text("Awaiting review")).to_have_count(1)
 

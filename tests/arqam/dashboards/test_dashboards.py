@@ -49,8 +49,10 @@ def test_the_tables_equal_scikit_learns_under_any_filter(vowels, clips, research
 def test_a_small_group_says_so_and_has_no_interval(vowels, clips, researcher):
     scored.version(vowels, clips, lambda clip: "aa")
     north, south = table(researcher, PAGE, "dialects")
-    assert float(north[2]) < float(north[1]) == 1 / 3 < float(north[3]) and north[4:6] == ["6", "36"]
-    assert south[2:6] == ["", "", "2", "12"] and "Too few to judge" in researcher.get(PAGE).text
+    assert float(north[2]) < float(north[1]) == 1 / 3 < float(north[3])
+    assert north[4:6] == ["6", "36"]
+    assert south[2:6] == ["", "", "2", "12"]
+    assert "Too few to judge" in researcher.get(PAGE).text
     assert [row[5] for row in table(researcher, PAGE, "words")] == ["", "aa\xa0(16)", "aa\xa0(16)"]
 
 
@@ -83,8 +85,13 @@ def test_a_comparison_counts_only_shared_clips_and_tests_over_speakers(vowels, c
     scored.version(vowels, clips[:-6], lambda clip: "aa" if clip.label == "ee" else clip.label)
     scored.version(vowels, clips, lambda clip: clip.label)
     shown = researcher.get("/models/compare/?campaign=vowels").context
-    assert [shown[name] for name in ("clips", "mended", "broken", "p")] == [42, 14, 0, f"{2 / 2**7:.3f}"]
-    assert shown["conclusion"].startswith("lstm-v2 is better") and shown["page"][0][1:] == ("ee", "aa", "ee")
+    comparison = shown["comparison"]
+    assert comparison.clip_count == 42
+    assert comparison.right_only_in_second == 14
+    assert comparison.right_only_in_first == 0
+    assert comparison.p_value_text == f"{2 / 2**7:.3f}"
+    assert comparison.conclusion.startswith("lstm-v2 is better")
+    assert shown["page"][0][1:] == ("ee", "aa", "ee")
 
 
 def test_kept_figures_follow_a_withdrawal_and_a_merge(vowels, clips, researcher):
@@ -111,14 +118,19 @@ def test_kept_figures_drop_a_speaker_whose_word_turns_up_in_training(vowels, cli
 def test_a_public_dashboard_has_no_audio_filters_or_small_groups(vowels, clips, admin):
     clips += scored.crowd(vowels, {("east", "male"): 5})
     promotion.go_live(vowels, scored.version(vowels, clips, scored.guesser(vowels, 0.8)).ref, pinned=False)
-    path, outsider = "/c/vowels/dashboard/", Client()
+    path = "/c/vowels/dashboard/"
+    outsider = Client()
     assert outsider.get(path).status_code == 404
     admin.post("/models/publish/?campaign=vowels", {"public": ""})
 
     page = outsider.get(path).text
-    assert "north" in page and "south" not in page and "/models/" not in page and ".wav" not in page
+    assert "north" in page
+    assert "south" not in page
+    assert "/models/" not in page
+    assert ".wav" not in page
     # With east shown, or the men, the few who are left could be worked out from the total.
-    assert [row[0] for row in table(outsider, path, "dialects")] == ["north"] and 'id="gender"' not in page
+    assert [row[0] for row in table(outsider, path, "dialects")] == ["north"]
+    assert 'id="gender"' not in page
     assert table(outsider, path, "matrix", dialect="south") == table(outsider, path, "matrix")
     for speaker in Speaker.objects.order_by("pk")[2:11]:
         withdraw(speaker)
@@ -130,12 +142,14 @@ def test_a_public_dashboard_shows_no_model_but_the_live_one(vowels, clips):
     live = scored.version(vowels, clips, lambda clip: "aa")
     scored.version(vowels, clips, lambda clip: clip.label)
     page = Client().get("/c/vowels/dashboard/")
-    assert "lstm-v" not in page.text and [panel.name for panel in page.context["panels"]] == ["coverage"]
+    assert "lstm-v" not in page.text
+    assert [panel.name for panel in page.context["panels"]] == ["coverage"]
 
     promotion.go_live(vowels, live.ref, pinned=True)
     page = Client().get("/c/vowels/dashboard/")
     assert page.context["score"].accuracy == 1 / 3
-    assert "lstm-v1" in page.text and "lstm-v2" not in page.text
+    assert "lstm-v1" in page.text
+    assert "lstm-v2" not in page.text
 
 
 @pytest.mark.parametrize(
@@ -170,6 +184,16 @@ def test_collect_next_puts_a_failing_dialect_first_and_names_its_word(vowels, re
     Campaign.objects.filter(pk=vowels.pk).update(targets={"east": 50})
     rows = table(researcher, "/models/coverage/", "next", campaign="vowels")
     assert [(row[0], row[2], row[-2]) for row in rows] == [("south", "3", "oo"), ("east", "50", ""), ("north", "0", "")]
+
+
+def test_coverage_shows_a_wanted_dialect_that_has_no_speakers_yet(vowels, researcher):
+    scored.crowd(vowels, {("north", ""): 1})
+    Campaign.objects.filter(pk=vowels.pk).update(targets={"east": 50})
+    assert table(researcher, "/models/coverage/", "coverage", campaign="vowels") == [
+        ["north", "1", "2", "2", "2"],
+        ["east", "0", "0", "0", "0"],
+        ["south", "0", "0", "0", "0"],
+    ]
 
 
 def test_tensorboard_reads_a_runs_logs(vowels, researcher, tmp_path):

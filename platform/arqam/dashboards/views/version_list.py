@@ -1,6 +1,4 @@
-"""A campaign's versions, the runs under way, and how accuracy has moved as the corpus grew."""
-
-from typing import Any
+"""A campaign's versions and runs, and the buttons that train, cancel and pin."""
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -13,10 +11,11 @@ from django.views.decorators.http import require_POST
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
 from arqam.accounts.receipts import Done, once
 from arqam.corpus.live import live_model, starter_for
-from arqam.corpus.models import Campaign
-from arqam.dashboards import charts, downloads, learning
-from arqam.dashboards.panels import Column, Kind, Panel, score_html
-from arqam.dashboards.version import find
+from arqam.dashboards.panels import learning
+from arqam.dashboards.panels.versions import trend
+from arqam.dashboards.rendering.html import score_html
+from arqam.dashboards.views.lookups import version_or_404
+from arqam.dashboards.views.responses import render_panels
 from arqam.errors import Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
@@ -28,15 +27,18 @@ from arqam.web.selection import campaign_url, selected_campaign
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import RecognizerError
 
-_VERSIONS_IN_TREND = 40
+_VERSIONS_PER_PAGE = 20
 
 
 @researchers_only
 def versions(request: StaffRequest) -> HttpResponse:
+    """Lists a campaign's versions, under its live model, its runs in progress and its trend."""
     campaign = selected_campaign(request)
-    page = Paginator(promotion.listed(campaign), 20).get_page(request.GET.get("page"))
-    own_runs = campaign.runs.filter(experiment=None).order_by("pk")
-    running, last = list(own_runs.filter(status__in=UNFINISHED)), own_runs.last()
+    page = Paginator(promotion.listed(campaign), _VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
+    runs = campaign.runs.filter(experiment=None).order_by("pk")
+    running = list(runs.filter(status__in=UNFINISHED))
+    last_run = runs.last()
+    last_run_failed = last_run is not None and last_run.status == JobStatus.FAILED
     context = {
         "campaign": campaign,
         "live": live_model(campaign),
@@ -44,68 +46,51 @@ def versions(request: StaffRequest) -> HttpResponse:
         "model_names": MODEL_NAMES,
         "page": page,
         "rows": [
-            (version, [score_html(scores.validation), score_html(scores.test)])
-            for version, scores in summarise_each(page).items()
+            (version, [score_html(summary.validation), score_html(summary.test)])
+            for version, summary in summarise_each(page).items()
         ],
         "running": running,
-        "failed": last if last and last.status == JobStatus.FAILED else None,
+        "failed": last_run if last_run_failed else None,
     }
-    panels = [*(panel for run in running for panel in learning.curves(run)), trend(campaign)]
-    return downloads.show(request, "dashboards/versions.html", panels, context)
-
-
-def trend(campaign: Campaign) -> Panel:
-    line = campaign.versions.filter(name=campaign.model_name, run__purpose=Purpose.LIVE).select_related("run")
-    found = summarise_each(reversed(line.defer("run__curves")[:_VERSIONS_IN_TREND]))
-    rows: list[list[Any]] = [
-        [str(version), version.run.notes.get("speakers"), version.run.notes.get("clips"), scores.test]
-        for version, scores in found.items()
-        if scores.test.speakers
-    ]
-    counts = [Column(_("Training speakers"), Kind.NUMBER), Column(_("Training clips"), Kind.NUMBER)]
-    drawn = charts.series(_("Test"), [(f"{name} ({clips})", score) for name, _speakers, clips, score in rows])
-    return Panel(
-        "trend",
-        _("As the corpus grows"),
-        [Column(_("Version"), Kind.NAME), *counts, Column(_("Test"), Kind.SCORE)],
-        rows,
-        _("Test speakers are added too, so compare two versions on the speakers they share."),
-        charts.lines(_("Version (training clips)"), _("Accuracy"), drawn),
-        "chart",
-    )
+    panels = [panel for run in running for panel in learning.curves(run)]
+    panels.append(trend(campaign))
+    return render_panels(request, "dashboards/versions.html", panels, context)
 
 
 @admins_only
 @require_POST
 @once
 def train(request: StaffRequest) -> HttpResponse:
+    """Starts a training run."""
     campaign = selected_campaign(request)
-    back = campaign_url("models", campaign.slug)
+    models_url = campaign_url("models", campaign.slug)
     try:
         run = scheduling.request_run(campaign, request.POST.get("model") or campaign.model_name)
     except RecognizerError as error:
         messages.error(request, str(error))
-        return redirect(back)
-    return Done(back, _("A run of %(model)s is under way.") % {"model": run.model_name})
+        return redirect(models_url)
+    return Done(models_url, _("A run of %(model)s is under way.") % {"model": run.model_name})
 
 
 @researchers_only
 @require_POST
 @once
 def repeat(request: StaffRequest, slug: str, number: int) -> HttpResponse:
-    version = find(slug, number)
-    back = campaign_url("models", slug)
+    """Starts a run with the same data, settings and seed as a version's."""
+    version = version_or_404(slug, number)
+    models_url = campaign_url("models", slug)
     try:
         leases.send(scheduling.open_repeat(version))
     except Refused as error:
         messages.error(request, str(error))
-        return redirect(back)
-    return Done(back, _("A repeat of %(model)s is under way.") % {"model": version})
+        return redirect(models_url)
+    return Done(models_url, _("A repeat of %(model)s is under way.") % {"model": version})
 
 
 @researchers_only
 @require_POST
 def cancel(request: StaffRequest, run_id: int) -> HttpResponse:
+    """Cancels a run. Only an admin may cancel one for the live model."""
     run = get_object_or_404(TrainingRun, pk=run_id)
     if run.purpose == Purpose.LIVE and not request.user.is_admin:
         raise PermissionDenied
@@ -116,6 +101,7 @@ def cancel(request: StaffRequest, run_id: int) -> HttpResponse:
 @admins_only
 @require_POST
 def pin(request: StaffRequest) -> HttpResponse:
+    """Pins a model as the live one, or unpins it."""
     campaign = selected_campaign(request)
     try:
         if model_id := request.POST.get("model"):

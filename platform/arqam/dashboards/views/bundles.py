@@ -9,24 +9,33 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, researchers_only
 from arqam.accounts.receipts import Done, once
-from arqam.dashboards.downloads import attachment
-from arqam.dashboards.version import address, find
+from arqam.dashboards.panels.links import version_url
+from arqam.dashboards.views.lookups import version_or_404
 from arqam.errors import Refused
+from arqam.training.models import ModelVersion
 from arqam.training.versions import sharing
+from arqam.web.attachments import attachment
 from arqam.web.selection import campaign_url, selected_campaign
 from recognizer.errors import ModelUnavailable
 
 
+def may_download(request: StaffRequest, version: ModelVersion) -> bool:
+    """Whether the user may have a version's bundle. Only admins may have one that holds voices."""
+    return request.user.is_admin or not sharing.holds_voices(version.name)
+
+
 @researchers_only
 def download(request: StaffRequest, slug: str, number: int) -> HttpResponse:
-    version, card_only = find(slug, number), "card" in request.GET
-    if sharing.holds_voices(version.name) and not request.user.is_admin and not card_only:
+    """Sends a version's bundle, or with `?card` only its model card."""
+    version = version_or_404(slug, number)
+    card_only = "card" in request.GET
+    if not card_only and not may_download(request, version):
         raise PermissionDenied
     try:
         bundle = sharing.with_card(version.campaign, version.ref)
     except (Refused, ModelUnavailable) as error:
         messages.error(request, str(error))
-        return redirect(address(version))
+        return redirect(version_url(version))
     if card_only:
         return attachment(bundle.card.encode(), f"{version}.md", "text/markdown; charset=utf-8")
     return attachment(bundle.to_bytes(), f"{version}.arqam", "application/zip")
@@ -36,12 +45,14 @@ def download(request: StaffRequest, slug: str, number: int) -> HttpResponse:
 @require_POST
 @once
 def load(request: StaffRequest) -> HttpResponse:
+    """Adds an uploaded bundle to the campaign's versions."""
     campaign = selected_campaign(request)
-    back = campaign_url("models", campaign.slug)
-    packed = b"".join(file.read() for file in request.FILES.getlist("bundle")[:1])
+    models_url = campaign_url("models", campaign.slug)
+    uploads = request.FILES.getlist("bundle")
+    content = uploads[0].read() if uploads else b""
     try:
-        version = sharing.adopt(campaign, packed)
+        version = sharing.adopt(campaign, content)
     except Refused as error:
         messages.error(request, str(error))
-        return redirect(back)
-    return Done(back, _("Loaded as %(model)s. Pin it to make it live.") % {"model": version})
+        return redirect(models_url)
+    return Done(models_url, _("Loaded as %(model)s. Pin it to make it live.") % {"model": version})

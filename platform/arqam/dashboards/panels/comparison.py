@@ -1,0 +1,128 @@
+"""Two versions on the clips that both were scored on, whose speakers neither trained on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from arqam.corpus.dialects import dialect_name
+from arqam.corpus.models import Campaign, Clip
+from arqam.dashboards.panels import charts
+from arqam.dashboards.panels.panel import Column, Kind, Panel, Row
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
+from arqam.training.models import ModelVersion
+from recognizer.evaluation.intervals import paired_test
+
+_SIGNIFICANCE_LEVEL = 0.05
+_SMALLEST_P_SHOWN = 0.001
+# With fewer, even a win on every speaker is not significant.
+_FEWEST_SPEAKERS_FOR_A_TEST = 6
+
+
+class Side(NamedTuple):
+    """A version, and its results on clean words."""
+
+    version: ModelVersion
+    words: Results
+
+
+class Disagreement(NamedTuple):
+    """A clip that two versions heard differently. An empty answer is no word."""
+
+    clip: Clip
+    said: str
+    first_heard: str
+    second_heard: str
+
+
+class Comparison:
+    """Pairs two versions' results clip by clip. A clip that was relabelled between their snapshots is left out."""
+
+    def __init__(self, campaign: Campaign, first: Side, second: Side) -> None:
+        self._campaign = campaign
+        self._first_version = first.version
+        self._second_version = second.version
+        self._first, self._second = _shared(first.words, second.words)
+        speakers = np.unique(self._first.speaker, return_inverse=True)[1]
+        clip_gains = self._second.right.astype(int) - self._first.right
+        self._speaker_gains = np.bincount(speakers, clip_gains).astype(int)
+        self._p_value = paired_test(self._speaker_gains)
+
+    @property
+    def clip_count(self) -> int:
+        return len(self._first)
+
+    @property
+    def right_only_in_first(self) -> int:
+        return int((self._first.right & ~self._second.right).sum())
+
+    @property
+    def right_only_in_second(self) -> int:
+        return int((self._second.right & ~self._first.right).sum())
+
+    @property
+    def p_value_text(self) -> str:
+        """The p-value of a paired test over speakers, as it is shown."""
+        if self._p_value < _SMALLEST_P_SHOWN:
+            return f"< {_SMALLEST_P_SHOWN}"
+        return f"{self._p_value:.3f}"
+
+    @property
+    def conclusion(self) -> str:
+        """What the paired test shows, in a sentence."""
+        if len(self._speaker_gains) < _FEWEST_SPEAKERS_FOR_A_TEST:
+            return _("Too few speakers to judge: the test needs at least six.")
+        if self._p_value < _SIGNIFICANCE_LEVEL:
+            better = self._second_version if self._speaker_gains.sum() > 0 else self._first_version
+            return _("%(model)s is better, by more than chance would explain.") % {"model": better}
+        return _("The difference could be chance.")
+
+    def panels(self) -> list[Panel]:
+        """Both versions' scores, by dialect and by word."""
+        if not self.clip_count:
+            return []
+        columns = [Column(str(self._first_version), Kind.SCORE), Column(str(self._second_version), Kind.SCORE)]
+        return [self._by_dialect(columns), self._by_word(columns)]
+
+    def _by_dialect(self, score_columns: list[Column]) -> Panel:
+        dialects = results.trait_of(self._campaign, "dialect")
+        second_groups = self._second.by(dialects)
+        rows: list[Row] = [[_("All"), self._first.score(), self._second.score()]]
+        for dialect, first_group in self._first.by(dialects).items():
+            rows.append([dialect_name(dialect), first_group.score(), second_groups[dialect].score()])
+        return Panel("dialects", _("By dialect"), [Column(_("Dialect")), *score_columns], rows)
+
+    def _by_word(self, score_columns: list[Column]) -> Panel:
+        rows: list[Row] = []
+        for said, word in enumerate(self._campaign.vocabulary):
+            of_word = self._first.said == said
+            rows.append([word, self._first[of_word].score(), self._second[of_word].score()])
+        series = [charts.column_series(column.title, rows, index) for index, column in enumerate(score_columns, 1)]
+        chart = charts.bars(_("Word"), _("Accuracy"), *series)
+        return Panel("words", _("By word"), [Column(_("Word")), *score_columns], rows, chart=chart, layout="chart")
+
+    def disagreement_indexes(self) -> list[int]:
+        """Which of the shared clips the versions heard differently."""
+        return np.flatnonzero(self._first.heard != self._second.heard).tolist()
+
+    def disagreements(self, indexes: list[int]) -> list[Disagreement]:
+        """Loads the clips at some of `disagreement_indexes`."""
+        # No word has the index -1.
+        words = [*self._campaign.vocabulary, ""]
+        clips = Clip.objects.select_related("take__speaker").in_bulk(self._first.clip[indexes].tolist())
+        return [
+            Disagreement(
+                clip=clips[self._first.clip[index]],
+                said=words[self._first.said[index]],
+                first_heard=words[self._first.heard[index]],
+                second_heard=words[self._second.heard[index]],
+            )
+            for index in indexes
+        ]
+
+
+def _shared(first: Results, second: Results) -> tuple[Results, Results]:
+    _clips, in_first, in_second = np.intersect1d(first.clip, second.clip, return_indices=True)
+    same_label = first.said[in_first] == second.said[in_second]
+    return first[in_first[same_label]], second[in_second[same_label]]

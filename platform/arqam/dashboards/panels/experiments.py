@@ -1,0 +1,90 @@
+"""An experiment's runs, side by side."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from arqam.dashboards.panels import charts, learning
+from arqam.dashboards.panels.links import version_url
+from arqam.dashboards.panels.panel import Cell, Column, Kind, Panel, Row
+from arqam.dashboards.panels.reliability import noise_level_name
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
+from arqam.training.evaluation.scoring import NOISE_LEVELS_DB
+from arqam.training.evaluation.summaries import Summary
+from arqam.training.models import HELD_OUT, Experiment, ModelVersion, TrainingRun
+from arqam.training.runs.presets import PRESETS, Design
+
+_Summaries = dict[ModelVersion, Summary]
+
+
+def experiment_panels(experiment: Experiment, runs: Sequence[TrainingRun], summaries: _Summaries) -> list[Panel | None]:
+    """The scores of the versions that an experiment has made so far, and the curves of all its runs."""
+    return [
+        _scores(experiment, summaries),
+        _pooled(experiment, summaries),
+        _in_noise(summaries),
+        *learning.overlaid_curves(runs),
+    ]
+
+
+def _scores(experiment: Experiment, summaries: _Summaries) -> Panel:
+    holds_out = any(version.run.holds_out for version in summaries)
+    test_title = _("Held-out speakers") if holds_out else _("Test")
+    columns = [
+        Column(_("Run"), Kind.NAME),
+        Column(_("Validation"), Kind.SCORE),
+        Column(test_title, Kind.SCORE),
+        Column(_("Training, in seconds"), Kind.NUMBER),
+    ]
+    rows: list[Row] = [
+        [Cell(version.run.title, version_url(version)), summary.validation, summary.test, version.run.seconds]
+        for version, summary in summaries.items()
+    ]
+    errors = [version.run.notes.get("validation_mse") for version in summaries]
+    if any(errors):
+        columns.append(Column(_("Validation squared error"), Kind.NUMBER))
+        rows = [[*row, error] for row, error in zip(rows, errors, strict=True)]
+    chart = _scores_chart(experiment, summaries, test_title)
+    return Panel("results", _("Results"), columns, rows, chart=chart, layout="wide")
+
+
+def _scores_chart(experiment: Experiment, summaries: _Summaries, test_title: str) -> charts.Chart:
+    only_speakers_vary = PRESETS[experiment.preset].design == Design.SPEAKERS and not experiment.varied
+    if only_speakers_vary:
+        growth = [(version.run.partition["speakers"], summary.test) for version, summary in summaries.items()]
+        return charts.lines(_("Training speakers"), _("Accuracy"), charts.series(test_title, growth))
+    rows = [(version.run.title, summary.validation, summary.test) for version, summary in summaries.items()]
+    validation = charts.column_series(_("Validation"), rows, 1)
+    test = charts.column_series(test_title, rows, 2)
+    return charts.bars(_("Run"), _("Accuracy"), validation, test, sideways=True)
+
+
+def _pooled(experiment: Experiment, summaries: _Summaries) -> Panel | None:
+    """One score for each model and settings, over the speakers that all its runs held out."""
+    if PRESETS[experiment.preset].design not in (Design.FOLDS, Design.DIALECTS):
+        return None
+    groups: dict[str, list[Results]] = defaultdict(list)
+    for version in summaries:
+        settings = [f"{setting}={version.run.settings[setting]}" for setting in experiment.varied]
+        name = " ".join([version.name, *settings])
+        groups[name].append(results.load(version, HELD_OUT).words)
+    rows = [[name, len(parts), Results.joined(parts).score()] for name, parts in groups.items()]
+    columns = [Column(_("Model"), Kind.NAME), Column(_("Runs"), Kind.NUMBER), Column(_("Accuracy"), Kind.SCORE)]
+    return Panel("pooled", _("All held-out speakers together"), columns, rows)
+
+
+def _in_noise(summaries: _Summaries) -> Panel:
+    levels_db = (None, *NOISE_LEVELS_DB)
+    titles = [noise_level_name(snr_db) for snr_db in levels_db]
+    rows: list[Row] = []
+    series = []
+    for version, summary in summaries.items():
+        if summary.in_noise:
+            scores = [summary.in_noise.get(snr_db) for snr_db in levels_db]
+            rows.append([version.run.title, *scores])
+            series.append(charts.series(version.run.title, zip(titles, scores, strict=True)))
+    columns = [Column(_("Run"), Kind.NAME), *(Column(title, Kind.SCORE) for title in titles)]
+    chart = charts.lines(_("Signal to noise, in decibels"), _("Accuracy"), *series)
+    return Panel("noise", _("Accuracy in noise"), columns, rows, chart=chart, layout="chart")

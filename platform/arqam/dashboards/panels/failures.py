@@ -1,0 +1,163 @@
+"""Where a version fails: by word, and by kind of speaker."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from arqam.corpus.dialects import dialect_name
+from arqam.corpus.models import Campaign
+from arqam.dashboards.panels import charts
+from arqam.dashboards.panels.links import BLANK_TRAIT, NO_WORD, ClipsLink, no_link
+from arqam.dashboards.panels.panel import NO_SHADE, Cell, Column, Kind, Panel, as_text, shade
+from arqam.dashboards.panels.traits import MINOR_TRAITS, trait_name, trait_titles
+from arqam.training.evaluation import results
+from arqam.training.evaluation.results import Results
+from recognizer.evaluation.intervals import Score
+from recognizer.evaluation.metrics import label_scores
+
+_CONFUSIONS_LISTED = 4
+_MOST_WORDS_IN_NARROW_MATRIX = 12
+_GOOD_ACCURACY = 0.9
+# Just under a good accuracy, so that the least good one still has a shade.
+_UNSHADED_ACCURACY = 0.899
+# Shade strength for each unit of accuracy: the darkest are at 100% and at 40%.
+_GOOD_SHADE_SLOPE = 10
+_BAD_SHADE_SLOPE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Failures:
+    """Makes the panels that break down `words`, a version's results on clean words.
+
+    A group with fewer than `fewest_speakers` is left out.
+    """
+
+    campaign: Campaign
+    words: Results
+    link: ClipsLink = no_link
+    fewest_speakers: int = 1
+
+    def panels(self, *, rates: bool = False) -> list[Panel]:
+        """All of them. With `rates`, the confusion matrix has shares of each row in place of counts."""
+        if self.words.score().speakers < self.fewest_speakers:
+            return []
+        matrix = self.words.matrix(len(self.campaign.vocabulary))
+        by_trait = [self._by_trait(trait) for trait in MINOR_TRAITS]
+        return [self._confusion_matrix(matrix, rates=rates), self._by_word(matrix), self._heat_map(), *by_trait]
+
+    def _confusion_matrix(self, matrix: list[list[int]], *, rates: bool) -> Panel:
+        labels = self.campaign.vocabulary
+        answers = [*labels, _("No word")]
+        kind = Kind.SHARE if rates else Kind.NUMBER
+        cells = [self._confusion_row(said, counts, rates=rates) for said, counts in enumerate(matrix)]
+        chart_cells = [[(as_text(kind, cell.value), cell.shade) for cell in row] for row in cells]
+        is_wide = rates or len(labels) > _MOST_WORDS_IN_NARROW_MATRIX
+        return Panel(
+            "matrix",
+            _("Confusion matrix"),
+            columns=[Column(_("Said")), *(Column(answer, kind) for answer in answers)],
+            rows=[[label, *row] for label, row in zip(labels, cells, strict=True)],
+            note=_("Each row is a word that was said, and each column what the model heard."),
+            chart=charts.grid(_("Heard"), _("Said"), answers, labels, chart_cells),
+            layout="wide grid" if is_wide else "grid",
+        )
+
+    def _confusion_row(self, said: int, counts: list[int], *, rates: bool) -> list[Cell]:
+        total = max(1, sum(counts))
+        answers = [*range(len(self.campaign.vocabulary)), NO_WORD]
+        cells = []
+        for heard, count in zip(answers, counts, strict=True):
+            rate = count / total
+            link = self.link(said=said, heard=heard) if count else ""
+            cells.append(Cell(rate if rates else count, link, shade(rate, good=said == heard)))
+        return cells
+
+    def _by_word(self, matrix: list[list[int]]) -> Panel:
+        columns = [
+            Column(_("Word")),
+            Column(_("Precision"), Kind.SHARE),
+            Column(_("Recall"), Kind.SHARE),
+            Column("F1", Kind.SHARE),
+            Column(_("Clips"), Kind.NUMBER),
+            Column(_("Confused with")),
+        ]
+        rows = [
+            [score.label, score.precision, score.recall, score.f1, score.clips, self._confused_with(said, matrix[said])]
+            for said, score in enumerate(label_scores(self.campaign.vocabulary, matrix))
+        ]
+        return Panel("words", _("By word"), columns, rows)
+
+    def _confused_with(self, said: int, counts: list[int]) -> str | None:
+        """The words most often heard in place of one, with their counts."""
+        labels = self.campaign.vocabulary
+        mistakes = [heard for heard in range(len(labels)) if counts[heard] and heard != said]
+        mistakes.sort(key=lambda heard: -counts[heard])
+        listed = [f"{labels[heard]}\N{NO-BREAK SPACE}({counts[heard]})" for heard in mistakes[:_CONFUSIONS_LISTED]]
+        return " · ".join(listed) or None
+
+    def _groups(self, trait: str) -> dict[str, Results]:
+        """The results for each of a trait's values that may be shown."""
+        groups = self.words.by(results.trait_of(self.campaign, trait))
+        sizes = {value: len(np.unique(group.speaker)) for value, group in groups.items()}
+        hidden_speakers = 0
+        for value in sorted(sizes, key=sizes.__getitem__):
+            is_small = sizes[value] < self.fewest_speakers
+            # The total less the groups that are shown describes the rest, so the rest must not be small either.
+            rest_is_small = 0 < hidden_speakers < self.fewest_speakers
+            if is_small or rest_is_small:
+                hidden_speakers += sizes[value]
+                del groups[value]
+        return groups
+
+    def _heat_map(self) -> Panel:
+        groups = self._groups("dialect")
+        names = [dialect_name(dialect) for dialect in groups]
+        titles = [_("All"), *self.campaign.vocabulary]
+        cells = [self._heat_row(dialect or BLANK_TRAIT, group) for dialect, group in groups.items()]
+        chart_cells = [[(_heat_text(cell.value), cell.shade) for cell in row] for row in cells]
+        return Panel(
+            "dialects",
+            _("By dialect and word"),
+            columns=[Column(_("Dialect")), *(Column(title, Kind.SCORE) for title in titles)],
+            rows=[[name, *row] for name, row in zip(names, cells, strict=True)],
+            note=_("Under each accuracy is its 95 percent interval, which resamples speakers."),
+            chart=charts.grid(_("Word; in brackets, too few to judge"), _("Dialect"), titles, names, chart_cells),
+            layout="wide grid",
+        )
+
+    def _heat_row(self, dialect: str, group: Results) -> list[Cell]:
+        cells = [self._heat_cell(group.score(), dialect=dialect)]
+        for said in range(len(self.campaign.vocabulary)):
+            cells.append(self._heat_cell(group[group.said == said].score(), dialect=dialect, said=said))
+        return cells
+
+    def _heat_cell(self, score: Score, **filters: object) -> Cell:
+        if score.accuracy is None or score.speakers < self.fewest_speakers:
+            return Cell(None, shade=NO_SHADE)
+        if score.low is None:
+            return Cell(score, self.link(**filters), NO_SHADE)
+        return Cell(score, self.link(**filters), _accuracy_shade(score.accuracy))
+
+    def _by_trait(self, trait: str) -> Panel:
+        groups = self._groups(trait)
+        title = trait_titles()[trait]
+        rows = []
+        # A table whose only row is the speakers who left it blank says nothing.
+        if any(groups.keys()):
+            rows = [[trait_name(trait, value), group.score()] for value, group in groups.items()]
+        return Panel(trait, title, [Column(title), Column(_("Accuracy"), Kind.SCORE)], rows)
+
+
+def _accuracy_shade(accuracy: float) -> str:
+    if accuracy >= _GOOD_ACCURACY:
+        return shade((accuracy - _UNSHADED_ACCURACY) * _GOOD_SHADE_SLOPE, good=True)
+    return shade((_GOOD_ACCURACY - accuracy) * _BAD_SHADE_SLOPE, good=False)
+
+
+def _heat_text(score: Score | None) -> str:
+    if score is None:
+        return ""
+    if score.low is None:
+        return f"({score.accuracy:.0%})"
+    return f"{score.accuracy:.0%}"

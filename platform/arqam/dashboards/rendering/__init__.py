@@ -1,0 +1,1 @@
+"""Panels as HTML, CSV and LaTeX."""

@@ -1,0 +1,53 @@
+"""A panel's rows as HTML. They are built here, since a template takes too long over a matrix of 100 words."""
+
+from collections.abc import Iterable
+
+from django.utils.html import conditional_escape, format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from arqam.dashboards.panels.panel import NO_VALUE, Cell, Kind, Panel, as_text
+from arqam.web.template_tags import percent
+from recognizer.evaluation.intervals import Score
+
+_WRAPPERS = {
+    Kind.TEXT: "<bdi>{}</bdi>",
+    Kind.NAME: '<bdi translate="no">{}</bdi>',
+    Kind.NUMBER: '<bdi dir="ltr">{}</bdi>',
+    Kind.SHARE: '<bdi dir="ltr">{}</bdi>',
+}
+
+
+def panels_context(panels: list[Panel]) -> dict[str, object]:
+    """What dashboards/panels.html needs: the panels, and each with its table's body."""
+    return {"panels": panels, "tables": [(panel, _body(panel)) for panel in panels]}
+
+
+def score_html(score: Score | None) -> SafeString:
+    """An accuracy, above its interval and its counts."""
+    if score is None or not score.clips:
+        return conditional_escape(NO_VALUE)
+    accuracy = percent(score.accuracy)
+    counts = format_html_join(" ", "<span>{}: {}</span>", [(_("Speakers"), score.speakers), (_("Clips"), score.clips)])
+    if score.low is None or score.high is None:
+        markup = '<span class="few">{}</span><small>{}</small><small>{}</small>'
+        return format_html(markup, accuracy, _("Too few to judge"), counts)
+    interval = f"{100 * score.low:.1f}–{100 * score.high:.1f}"
+    return format_html('<b>{}</b><small><bdi dir="ltr">{}</bdi></small><small>{}</small>', accuracy, interval, counts)
+
+
+def _body(panel: Panel) -> SafeString:
+    return format_html_join("\n", "<tr>{}</tr>", ([_row(cells)] for cells in panel.cells()))
+
+
+def _row(cells: Iterable[tuple[Kind, Cell]]) -> SafeString:
+    elements = [_cell(kind, cell, is_heading=index == 0) for index, (kind, cell) in enumerate(cells)]
+    return format_html_join("", "{}", ([element] for element in elements))
+
+
+def _cell(kind: Kind, cell: Cell, *, is_heading: bool) -> SafeString:
+    content = score_html(cell.value) if kind == Kind.SCORE else format_html(_WRAPPERS[kind], as_text(kind, cell.value))
+    if cell.link:
+        content = format_html('<a href="{}">{}</a>', cell.link, content)
+    markup = '<th scope="row" class="is-{} {}">{}</th>' if is_heading else '<td class="is-{} {}">{}</td>'
+    return format_html(markup, kind.name.lower(), cell.shade, content)

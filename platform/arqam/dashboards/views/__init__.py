@@ -1,0 +1,1 @@
+"""Requests, forms, redirects and downloads."""

@@ -1,0 +1,91 @@
+"""The clips behind a figure."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Case, F, When
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.corpus.models import Clip
+from arqam.corpus.review import decisions
+from arqam.corpus.review.decisions import Result
+from arqam.dashboards.panels.links import BLANK_TRAIT, NO_WORD
+from arqam.dashboards.views.lookups import chosen_split, chosen_traits, version_or_404
+from arqam.training.evaluation import results
+from arqam.training.models import ModelVersion, Outcome
+from arqam.web import playback
+
+CLIPS_PER_PAGE = 24
+
+_SEND_BACK_MESSAGES = {
+    Result.DONE: (messages.SUCCESS, _("The clip is back in the review queue.")),
+    Result.ALREADY_PENDING: (messages.INFO, _("The clip is already in the review queue.")),
+    Result.CHANGED: (messages.WARNING, _("The clip was not sent: a reviewer has since relabelled it.")),
+    Result.REJECTED: (messages.WARNING, _("The clip was not sent: a reviewer has already rejected it.")),
+    Result.REPLACED: (messages.WARNING, _("The clip was not sent: another has replaced it.")),
+    Result.BLOCKED: (messages.WARNING, _("The clip was not sent: its speaker or source is blocked.")),
+    Result.GONE: (messages.WARNING, _("The clip was not sent: it has been deleted.")),
+}
+
+
+@researchers_only
+def outcomes(request: StaffRequest, slug: str, number: int) -> HttpResponse:
+    """Lists the clips behind a cell of a version's dashboard, its most confident mistakes first."""
+    version = version_or_404(slug, number)
+    counted = results.counted(version, chosen_split(request, version))
+    clean_words = counted.filter(snr_db=None).exclude(label="")
+    matching = clean_words.filter(**_trait_filters(request), **_word_filters(request, version))
+    mistakes_first = Case(When(label=F("heard"), then=1), default=0)
+    listed = matching.order_by(mistakes_first, "-confidence", "pk").select_related("clip__take__speaker")
+    page = Paginator(listed, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "dashboards/outcomes.html", {"version": version, "page": page})
+
+
+def _trait_filters(request: StaffRequest) -> dict[str, str]:
+    filters = {}
+    for trait, value in chosen_traits(request).items():
+        filters[f"clip__take__speaker__{trait}"] = "" if value == BLANK_TRAIT else value
+    return filters
+
+
+def _word_filters(request: StaffRequest, version: ModelVersion) -> dict[str, str]:
+    """Filters for the query's `said` and `heard`, which index the vocabulary."""
+    words = {str(index): word for index, word in enumerate(version.campaign.vocabulary)}
+    words[str(NO_WORD)] = ""
+    filters = {}
+    for parameter, field in (("said", "label"), ("heard", "heard")):
+        index = request.GET.get(parameter)
+        if index is None:
+            continue
+        if index not in words:
+            raise Http404
+        filters[field] = words[index]
+    return filters
+
+
+def _scored_clip(clip_id: int) -> Clip:
+    """The clip, if a model was scored on it. Researchers hear no others."""
+    if not Outcome.objects.filter(clip_id=clip_id).exists():
+        raise Http404
+    return get_object_or_404(Clip, pk=clip_id)
+
+
+@researchers_only
+def audio(request: StaffRequest, clip_id: int) -> HttpResponse:
+    """Plays a scored clip."""
+    return playback.play_clip(request, _scored_clip(clip_id))
+
+
+@researchers_only
+@require_POST
+def send_back(request: StaffRequest, clip_id: int) -> HttpResponse:
+    """Returns a scored clip to the review queue."""
+    result = decisions.send_back(_scored_clip(clip_id), request.user, label=request.POST.get("label"))
+    messages.add_message(request, *_SEND_BACK_MESSAGES[result])
+    next_url = request.POST.get("next", "")
+    is_local = next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)
+    return redirect(next_url if is_local else "models")

@@ -1,0 +1,27 @@
+"""What the corpus holds, and what to collect next."""
+
+from django.http import HttpResponse
+
+from arqam.accounts.access import StaffRequest, researchers_only
+from arqam.corpus.models import Campaign
+from arqam.dashboards.panels.coverage import Coverage
+from arqam.dashboards.panels.priorities import collect_next
+from arqam.dashboards.views.responses import render_panels
+from arqam.training.models import ModelVersion, Verdict
+from arqam.training.versions import promotion
+from arqam.web.selection import selected_campaign
+
+
+@researchers_only
+def dashboard(request: StaffRequest) -> HttpResponse:
+    """A campaign's coverage, under what to collect next."""
+    campaign = selected_campaign(request)
+    coverage = Coverage(campaign)
+    panels = [collect_next(coverage, _judged_version(campaign)), *coverage.panels()]
+    return render_panels(request, "dashboards/coverage.html", panels, {"campaign": campaign})
+
+
+def _judged_version(campaign: Campaign) -> ModelVersion | None:
+    """The live version, or else the newest of the campaign's model."""
+    trained = promotion.listed(campaign).exclude(verdict=Verdict.LOADED).filter(name=campaign.model_name)
+    return promotion.measured_live_version(campaign) or trained.first()
