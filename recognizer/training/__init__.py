@@ -1,1 +1,1 @@
-"""Training a tagger. Only `network` and `fitting` import Keras."""
+"""Training taggers and systems. Keras loads with `network`, `export` and the modules that import them."""

@@ -12,10 +12,12 @@ from recognizer.audio import RATE, Audio, Floats, Span
 from recognizer.dsp.activity import word_extent
 
 Loader = Callable[[], Audio]
-Item = TypeVar("Item")
+T = TypeVar("T")
 
 _MARGIN_SECONDS = 0.2
 _LONGEST_WORD_SECONDS = 2.5
+# In multiples of the word's RMS. It keeps a click beside a silent word within half precision.
+_HIGHEST_SAMPLE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,31 +38,38 @@ class Utterance:
     end: int
 
 
-def pick(rng: np.random.Generator, items: Sequence[Item]) -> Item:
+def pick(rng: np.random.Generator, items: Sequence[T]) -> T:
+    """A random item, of its own type, which `rng.choice` would turn into NumPy's."""
     return items[int(rng.integers(len(items)))]
 
 
 def trim(example: Example) -> Utterance:
+    """Load a clip, cut it to its word with a short margin, and level it."""
     audio = example.load()
     extent = word_extent(audio)
     word = Span(extent.start, min(extent.end, extent.start + _LONGEST_WORD_SECONDS, audio.seconds))
     first = max(0.0, word.start - _MARGIN_SECONDS)
     samples = audio.cut(Span(first, word.end + _MARGIN_SECONDS)).samples
-    start, end = round((word.start - first) * RATE), round((word.end - first) * RATE)
+    start = round((word.start - first) * RATE)
+    end = round((word.end - first) * RATE)
     level = samples[start:end].std() if end > start else 0.0
-    return Utterance((samples / (level + 1e-6)).clip(-100, 100).astype(np.float16), start, end)
+    levelled = (samples / (level + 1e-6)).clip(-_HIGHEST_SAMPLE, _HIGHEST_SAMPLE)
+    return Utterance(levelled.astype(np.float16), start, end)
 
 
-class Voices:
-    """Draws speakers and their words. A prolific speaker counts for more, but only by the square root."""
+class ExampleSampler:
+    """Draws speakers and their words. A prolific speaker counts for more, but only by the square root.
 
-    def __init__(self, examples: Sequence[Example], shares: Mapping[str, float], *, cached_clips: int) -> None:
+    `speaker_weights` multiplies the chances of the speakers that it names.
+    """
+
+    def __init__(self, examples: Sequence[Example], speaker_weights: Mapping[str, float], *, cached_clips: int) -> None:
         self._clips: dict[str, dict[str | None, list[Example]]] = defaultdict(lambda: defaultdict(list))
         for example in examples:
             self._clips[example.speaker][example.label].append(example)
         self._speakers = list(self._clips)
         counts = [sum(map(len, self._clips[speaker].values())) for speaker in self._speakers]
-        weights = np.sqrt(counts) * [shares.get(speaker, 1.0) for speaker in self._speakers]
+        weights = np.sqrt(counts) * [speaker_weights.get(speaker, 1.0) for speaker in self._speakers]
         self._cumulative = np.cumsum(weights / weights.sum())[:-1]
         self._trim = lru_cache(cached_clips)(trim)
 
@@ -68,10 +77,13 @@ class Voices:
         return self._speakers[np.searchsorted(self._cumulative, rng.random())]
 
     def word(self, rng: np.random.Generator, speaker: str) -> tuple[str | None, Utterance]:
+        """A clip of a word, each of the speaker's words being as likely. A speaker with none gives another sound."""
         labels = [label for label in self._clips[speaker] if label is not None]
-        example = pick(rng, self._clips[speaker][pick(rng, labels) if labels else None])
-        return example.label, self._trim(example)
+        label = pick(rng, labels) if labels else None
+        example = pick(rng, self._clips[speaker][label])
+        return label, self._trim(example)
 
     def other_sound(self, rng: np.random.Generator, speaker: str) -> Utterance | None:
+        """A clip outside the vocabulary, if the speaker has one."""
         others = self._clips[speaker].get(None)
         return self._trim(pick(rng, others)) if others else None

@@ -22,11 +22,13 @@ _ROUNDING = 1e-5
 
 
 class ExportFailed(RecognizerError):
+    """The ONNX graph could not be made, or does not match its network."""
+
     code = "export_failed"
 
 
 def export_onnx(network: keras.Model) -> bytes:
-    """Raises `ExportFailed` unless ONNX Runtime runs the graph and gives the network's own outputs."""
+    """The network as an ONNX file. Raises `ExportFailed` unless ONNX Runtime runs it and gives the same outputs."""
     inputs = _trial_inputs(network)
     with _without_cudnn(network):
         # Keras exports only a network that has been called, so this comes first.
@@ -34,12 +36,13 @@ def export_onnx(network: keras.Model) -> bytes:
         try:
             graph = _convert(network)
             session = open_session(graph, threads=1)
-            found = [session.run(None, {session.get_inputs()[0].name: features})[0] for features in inputs]
+            input_name = session.get_inputs()[0].name
+            exported = [session.run(None, {input_name: features})[0] for features in inputs]
         except MemoryError:
             raise
         except Exception as error:  # The converter's and the runtime's errors share no narrower base.
             raise ExportFailed(f"The trained network could not be exported for ONNX Runtime: {error}") from error
-        for features, wanted, served in zip(inputs, expected, found, strict=True):
+        for features, wanted, served in zip(inputs, expected, exported, strict=True):
             if not _agree(network, features, wanted, served):
                 raise ExportFailed(
                     "The exported model does not give the trained network's outputs, so it was not saved. "
@@ -80,14 +83,17 @@ def _convert(network: keras.Model) -> bytes:
         return path.read_bytes()
 
 
-def _agree(network: keras.Model, features: Floats, expected: Floats, found: Floats) -> bool:
-    """A network that diverged in training is a result to be scored, so it is held only to what it can repeat."""
-    if found.shape != expected.shape:
+def _agree(network: keras.Model, features: Floats, expected: Floats, served: Floats) -> bool:
+    """Whether the served outputs match the network's.
+
+    A network that diverged in training is a result to be scored, so it is held only to what it can repeat.
+    """
+    if served.shape != expected.shape:
         return False
     if not all(np.isfinite(array).all() for array in (expected, *network.get_weights())):
         return True
     allowed = _TOLERANCE * max(1, np.abs(expected).max())
-    if np.abs(found - expected).max() <= allowed:
+    if np.abs(served - expected).max() <= allowed:
         return True
     nudged = _outputs(network, features * (1 + _ROUNDING))
     return bool(np.abs(nudged - expected).max() > allowed)

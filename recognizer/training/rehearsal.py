@@ -18,22 +18,36 @@ from recognizer.training.examples import Example
 SPEAKER = "rehearsal"
 FILE_NAME = "rehearsal.zip"
 
-_NON_WORDS, _DIGITS = 600, 200
+_NON_WORDS = 600
+_DIGITS = 200
 _NO_LABEL = "other"
+_BIT_RATE = 14_000
+_OPUS_EFFORT = 10
 
 
 def load_rehearsal() -> list[Example]:
-    archive = zipfile.ZipFile(io.BytesIO((resources.files("recognizer") / "starters" / FILE_NAME).read_bytes()))
-    labelled = [(name.partition("/")[0], archive.read(name)) for name in archive.namelist()]
-    return [Example(None if label == _NO_LABEL else label, SPEAKER, partial(decode, data)) for label, data in labelled]
+    """The shipped clips, as examples by one speaker."""
+    packed = (resources.files("recognizer") / "starters" / FILE_NAME).read_bytes()
+    archive = zipfile.ZipFile(io.BytesIO(packed))
+    examples = []
+    for name in archive.namelist():
+        folder = name.partition("/")[0]
+        label = None if folder == _NO_LABEL else folder
+        examples.append(Example(label, SPEAKER, partial(decode, archive.read(name))))
+    return examples
 
 
 def pack_rehearsal(synthetic: Sequence[Example]) -> bytes:
-    """The digits are there so that a synthetic voice does not itself come to mean "not a digit"."""
+    """A zip of some of the clips, as Opus files in a folder for each label.
+
+    The digits are there so that a synthetic voice does not itself come to mean "not a digit".
+    """
     shuffled = [synthetic[index] for index in np.random.default_rng(0).permutation(len(synthetic))]
-    chosen = [one for one in shuffled if not one.label][:_NON_WORDS] + [one for one in shuffled if one.label][:_DIGITS]
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for number, example in enumerate(chosen):
-            name = zipfile.ZipInfo(f"{example.label or _NO_LABEL}/{number}.opus")
-            archive.writestr(name, to_opus(example.load().samples, bit_rate=14_000, effort=10))
+    non_words = [example for example in shuffled if not example.label]
+    digits = [example for example in shuffled if example.label]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for number, example in enumerate(non_words[:_NON_WORDS] + digits[:_DIGITS]):
+            entry = zipfile.ZipInfo(f"{example.label or _NO_LABEL}/{number}.opus")
+            archive.writestr(entry, to_opus(example.load().samples, bit_rate=_BIT_RATE, effort=_OPUS_EFFORT))
     return packed.getvalue()

@@ -13,7 +13,10 @@ from recognizer.system import Lesson, System, Words
 from recognizer.training.examples import Example
 
 # These systems hold all their clips in memory.
-_MOST_CLIPS, _MOST_VALIDATION_CLIPS = 10_000, 500
+_MOST_CLIPS = 10_000
+_MOST_VALIDATION_CLIPS = 500
+# With no validation clips, the temperature is fitted on so many training clips.
+_FALLBACK_CALIBRATION_CLIPS = 100
 _TEMPERATURES = np.geomspace(1e-3, 1e3, 121)
 
 
@@ -26,6 +29,7 @@ def fit_system(
     seed: int,
     monitor: Monitor,
 ) -> Bundle:
+    """Describe the clips, fit the system, and calibrate its scores. Examples with no label are left out."""
     rng = np.random.default_rng(seed)
 
     def described(examples: Sequence[Example], most: int) -> Words:
@@ -34,26 +38,30 @@ def fit_system(
         indices = np.array([labels.index(str(example.label)) for example in drawn], int)
         return Words([system.describe(example.load()) for example in drawn], indices)
 
-    lesson = Lesson(
-        described(train, _MOST_CLIPS), described(validation, _MOST_VALIDATION_CLIPS), len(labels), seed, monitor
-    )
-    monitor.note(clips=len(lesson.train))
-    learned = system.fit(lesson)
-    known = lesson.validation if len(lesson.validation) else described(train, 100)
-    scores = np.array(list(map(system.scorer(learned), known.features)), np.float64)
+    train_words = described(train, _MOST_CLIPS)
+    validation_words = described(validation, _MOST_VALIDATION_CLIPS)
+    monitor.note(clips=len(train_words))
+    learned = system.fit(Lesson(train_words, validation_words, len(labels), seed, monitor))
+    calibration_words = validation_words or described(train, _FALLBACK_CALIBRATION_CLIPS)
+    score = system.scorer(learned)
+    scores = np.array([score(clip) for clip in calibration_words.features], np.float64)
     return Bundle(
         system.name,
         labels,
         learned.onnx,
         learned.arrays,
-        calibration=Calibration(_temperature(scores, known.labels)),
+        calibration=Calibration(_temperature(scores, calibration_words.labels)),
         settings=asdict(system),
     )
 
 
 def _temperature(scores: Floats, labels: Ints) -> float:
-    """Turns distances and likelihoods alike into probabilities. It changes no answer."""
+    """The temperature that best turns scores, distances or likelihoods, into probabilities. It changes no answer."""
     # As if one more clip had been wrong, or a flawless validation set would make every answer certain.
     doubt = 1 / (len(labels) + 2)
     targets = (1 - doubt) * np.eye(scores.shape[1])[labels] + doubt / scores.shape[1]
-    return float(min(_TEMPERATURES, key=lambda heat: -(targets * log_softmax(scores / heat, axis=1)).sum()))
+
+    def cross_entropy(temperature: float) -> float:
+        return -(targets * log_softmax(scores / temperature, axis=1)).sum()
+
+    return float(min(_TEMPERATURES, key=cross_entropy))

@@ -1,28 +1,69 @@
-"""Make-believe voice notes, assembled from one speaker's clips, so that single words teach whole notes."""
+"""Strings of words assembled from one speaker's clips, so that single words can train a model of whole notes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import soxr
-from scipy.ndimage import uniform_filter1d
 
 from recognizer.audio import RATE, Audio, Floats, Ints
 from recognizer.dsp.spectrum import HOP, power_spectrum
 from recognizer.models.tags import FIRST_WORD, OTHER, POSITIONS, tag_count
-from recognizer.training.augmentation import spectra
-from recognizer.training.augmentation.non_words import faded, non_word
-from recognizer.training.augmentation.surroundings import Noises, knock_or_breath, reverberate, through_opus
-from recognizer.training.examples import Utterance, Voices
+from recognizer.training.augmentation.clipping import clip_peaks
+from recognizer.training.augmentation.masking import mask
+from recognizer.training.augmentation.microphones import perturb_microphone
+from recognizer.training.augmentation.noise import NoiseBank, knock_or_breath
+from recognizer.training.augmentation.non_words import non_word
+from recognizer.training.augmentation.rooms import reverberate
+from recognizer.training.augmentation.signals import amplitude, mix_in, random_length
+from recognizer.training.augmentation.surroundings import through_opus
+from recognizer.training.augmentation.voices import perturb_voice, warp_time
+from recognizer.training.augmentation.words import perturb_word
+from recognizer.training.examples import ExampleSampler, Utterance, pick
 
 # Strings in a batch and frames in each: lone words, pairs and short runs, at about 77 seconds a batch.
 BATCH_SHAPES = ((64, 120), (32, 240), (20, 384))
-_OTHER_SHARE = 0.3
-_SMOOTHING = 0.02
+
+# What is said.
+_NO_SPEECH_CHANCE = 0.03
+_OTHER_WORD_CHANCE = 0.3
+_RECORDED_OTHER_WORD_CHANCE = 0.7
+_WORDS_PER_NON_WORD = 3
+_LOG_SPEED_SPREAD = 0.07
+_WORD_SPEED = (0.97, 1.03)
+_WORD_GAIN_SPREAD_DB = 3
+_LEAD_IN_SECONDS = (0.04, 0.45)
+_FIRST_WORD_TAIL_SAMPLES = 3 * HOP
+# Below zero, words overlap.
+_SHORTEST_PAUSE_SECONDS = -0.01
+_LONGEST_PAUSE_CHOICES_SECONDS = (0.08, 0.3, 0.7, 1.3)
+_LEAST_SHARE_OF_LAST_WORD = 0.85
+
+# What happens to its samples.
+_KNOCKS_PER_SECOND = 0.25
+_REVERBERATION_CHANCE = 0.4
+_LOUD_NOISE_CHANCE = 0.4
+_LOUD_NOISE_SNR_DB = (-3, 14)
+_QUIET_NOISE_SNR_DB = (14, 55)
+_CLIPPING_CHANCE = 0.12
+_OPUS_CHANCE = 0.08
+_OPUS_BIT_RATE = (8_000, 20_000)
+_SILENT_EDGES_CHANCE = 0.4
+_MEAN_MARGIN_BEFORE_SECONDS = 0.1
+_MEAN_MARGIN_AFTER_SECONDS = 0.12
+
+# What happens to its spectrum.
+_TIME_WARP_CHANCE = 0.7
+_VOICE_CHANCE = 0.6
+_MICROPHONE_CHANCE = 0.85
+_MASKING_CHANCE = 0.5
+
+_LABEL_SMOOTHING = 0.02
 
 
 @dataclass(frozen=True)
-class _Placed:
+class _PlacedWord:
+    """A word's tag, and the samples of the string at which it starts and ends."""
+
     tag: int
     start: int
     end: int
@@ -30,116 +71,120 @@ class _Placed:
 
 @dataclass(frozen=True, eq=False)
 class StringMaker:
+    """Makes batches of augmented strings, with a target for each 20 ms step."""
+
     labels: Sequence[str]
-    voices: Voices
-    noises: Noises
+    sampler: ExampleSampler
+    noises: NoiseBank
     rng: np.random.Generator
 
     def batch(self, strings: int, frames: int) -> tuple[Floats, Floats]:
         """Power spectra (strings, frames, 201) and targets (strings, frames / 2, tags + positions)."""
-        made = [self._string(frames) for _ in range(strings)]
-        return np.stack([power for power, _ in made], dtype=np.float32), np.stack([target for _, target in made])
+        spectra, targets = zip(*(self._string(frames) for _ in range(strings)), strict=True)
+        return np.stack(spectra, dtype=np.float32), np.stack(targets)
 
     def _string(self, frames: int) -> tuple[Floats, Floats]:
         rng = self.rng
-        pace = spectra.uneven_pace(rng, frames) if rng.random() < 0.7 else np.arange(frames)
-        speech, words = self._speech((int(pace[-1]) + 1) * HOP)
-        power = power_spectrum(Audio(self._recorded(speech, words)))[pace]
-        if rng.random() < 0.6:
-            power = spectra.another_voice(rng, power)
-        if rng.random() < 0.85:
-            power = spectra.another_microphone(rng, power)
-        if rng.random() < 0.5:
-            power = spectra.with_gaps(rng, power)
-        return power, self._targets(words, pace[::2] * HOP + HOP // 2)
+        source_frames = warp_time(rng, frames) if rng.random() < _TIME_WARP_CHANCE else np.arange(frames)
+        speech, words = self._speech((int(source_frames[-1]) + 1) * HOP)
+        power = power_spectrum(Audio(self._degrade(speech, words)))[source_frames]
+        if rng.random() < _VOICE_CHANCE:
+            power = perturb_voice(rng, power)
+        if rng.random() < _MICROPHONE_CHANCE:
+            power = perturb_microphone(rng, power)
+        if rng.random() < _MASKING_CHANCE:
+            power = mask(rng, power)
+        step_centres = source_frames[::2] * HOP + HOP // 2
+        return power, self._targets(words, step_centres)
 
-    def _speech(self, length: int) -> tuple[Floats, list[_Placed]]:
+    def _speech(self, length: int) -> tuple[Floats, list[_PlacedWord]]:
+        """`length` samples of one speaker's words, with silence between them."""
         rng = self.rng
         samples = np.zeros(length, np.float32)
-        words: list[_Placed] = []
-        if rng.random() < 0.03:
+        words: list[_PlacedWord] = []
+        if rng.random() < _NO_SPEECH_CHANCE:
             return samples, words
-        speaker, speed = self.voices.speaker(rng), float(np.exp(rng.normal(0, 0.07)))
-        longest_pause = (0.08, 0.3, 0.7, 1.3)[rng.integers(4)]
-        at = int(rng.uniform(0.04, 0.45) * RATE)
-        while at < length:
-            tag, word = self._word(speaker)
-            word = self._varied(word, speed * rng.uniform(0.97, 1.03))
+        speaker = self.sampler.speaker(rng)
+        speed = float(np.exp(rng.normal(0, _LOG_SPEED_SPREAD)))
+        pause_seconds = (_SHORTEST_PAUSE_SECONDS, pick(rng, _LONGEST_PAUSE_CHOICES_SECONDS))
+        start = random_length(rng, _LEAD_IN_SECONDS)
+        while start < length:
+            tag, word = self._tagged_word(speaker)
+            word = perturb_word(rng, word, speed * rng.uniform(*_WORD_SPEED))
             duration = word.end - word.start
             if not words:
-                at = max(0, min(at, length - duration - 3 * HOP))
-            if at + 0.85 * duration > length:
+                latest_start = length - duration - _FIRST_WORD_TAIL_SAMPLES
+                start = max(0, min(start, latest_start))
+            if start + _LEAST_SHARE_OF_LAST_WORD * duration > length:
                 break
-            _add(samples, word.samples * 10 ** (rng.normal(0, 3) / 20), at - word.start)
-            words.append(_Placed(tag, at, at + duration))
-            at += duration + int(rng.uniform(-0.01, longest_pause) * RATE)
+            gain = amplitude(rng.normal(0, _WORD_GAIN_SPREAD_DB))
+            mix_in(samples, word.samples * gain, start - word.start)
+            words.append(_PlacedWord(tag, start, start + duration))
+            start += duration + random_length(rng, pause_seconds)
         return samples, words
 
-    def _word(self, speaker: str) -> tuple[int, Utterance]:
+    def _tagged_word(self, speaker: str) -> tuple[int, Utterance]:
+        if self.rng.random() <= _OTHER_WORD_CHANCE:
+            return OTHER, self._other_word(speaker)
+        label, word = self.sampler.word(self.rng, speaker)
+        if label is None:
+            return OTHER, word
+        return FIRST_WORD + self.labels.index(label), word
+
+    def _other_word(self, speaker: str) -> Utterance:
         rng = self.rng
-        if rng.random() > _OTHER_SHARE:
-            label, word = self.voices.word(rng, speaker)
-            return (OTHER if label is None else FIRST_WORD + self.labels.index(label)), word
-        recorded = self.voices.other_sound(rng, speaker) if rng.random() < 0.7 else None
-        return OTHER, recorded or non_word(rng, [self.voices.word(rng, speaker)[1] for _ in range(3)])
+        if rng.random() < _RECORDED_OTHER_WORD_CHANCE:
+            recorded = self.sampler.other_sound(rng, speaker)
+            if recorded is not None:
+                return recorded
+        labelled = [self.sampler.word(rng, speaker) for _ in range(_WORDS_PER_NON_WORD)]
+        return non_word(rng, [word for _, word in labelled])
 
-    def _varied(self, word: Utterance, speed: float) -> Utterance:
-        """At another speed, with margins of any length, and now and then clipped at one end."""
-        rng, duration = self.rng, word.end - word.start
-        first = int(word.start * rng.random() ** 2)
-        last = len(word.samples) - int((len(word.samples) - word.end) * rng.random() ** 2)
-        if rng.random() < 0.08:
-            first = word.start + int(rng.uniform(0, 0.14) * duration)
-        elif rng.random() < 0.12:
-            last = word.end - int(rng.uniform(0, 0.25) * duration)
-        start, end = max(0, word.start - first), min(last, word.end) - first
-        samples = faded(word.samples[first:last], max(48, start // 2), max(48, (last - first - end) // 2))
-        if rng.random() < 0.15 and end - start > RATE // 4:
-            samples, end = _with_inner_pause(rng, samples, start, end)
-        return Utterance(soxr.resample(samples, RATE * speed, RATE, "LQ"), int(start / speed), int(end / speed))
-
-    def _recorded(self, samples: Floats, words: list[_Placed]) -> Floats:
-        rng, length = self.rng, len(samples)
-        for _ in range(rng.poisson(0.25 * length / RATE)):
-            _add(samples, knock_or_breath(rng), int(rng.integers(length)))
-        if rng.random() < 0.4:
+    def _degrade(self, samples: Floats, words: list[_PlacedWord]) -> Floats:
+        """What befalls speech between the mouth and the file."""
+        rng = self.rng
+        length = len(samples)
+        for _ in range(rng.poisson(_KNOCKS_PER_SECOND * length / RATE)):
+            mix_in(samples, knock_or_breath(rng), int(rng.integers(length)))
+        if rng.random() < _REVERBERATION_CHANCE:
             samples = reverberate(rng, samples)
-        snr_db = rng.uniform(-3, 14) if rng.random() < 0.4 else rng.uniform(14, 55)
-        samples = samples + self.noises.draw(rng, length) * 10 ** (-snr_db / 20)
-        if rng.random() < 0.12:
-            limit = np.abs(samples).max() * rng.uniform(0.15, 0.8)
-            samples = samples.clip(-limit, limit)
-        if rng.random() < 0.08:
-            samples = through_opus(samples, bit_rate=int(rng.integers(8_000, 20_000)))
-        if rng.random() < 0.4:
-            # Cropped clips reach the model padded with digital silence.
-            start, end = (words[0].start, words[-1].end) if words else (length // 3, length // 2)
-            samples[: max(0, start - int(rng.exponential(0.1) * RATE))] = 0
-            samples[end + int(rng.exponential(0.12) * RATE) :] = 0
+        snr_range_db = _LOUD_NOISE_SNR_DB if rng.random() < _LOUD_NOISE_CHANCE else _QUIET_NOISE_SNR_DB
+        noise_gain = amplitude(-rng.uniform(*snr_range_db))
+        samples = samples + self.noises.draw(rng, length) * noise_gain
+        if rng.random() < _CLIPPING_CHANCE:
+            samples = clip_peaks(rng, samples)
+        if rng.random() < _OPUS_CHANCE:
+            samples = through_opus(samples, bit_rate=int(rng.integers(*_OPUS_BIT_RATE)))
+        if rng.random() < _SILENT_EDGES_CHANCE:
+            _silence_edges(rng, samples, words)
         return samples
 
-    def _targets(self, words: list[_Placed], moments: Ints) -> Floats:
+    def _targets(self, words: list[_PlacedWord], step_centres: Ints) -> Floats:
+        """Shape (steps, tags + positions). `step_centres` are in samples."""
         tags = tag_count(len(self.labels))
-        tag_at = np.zeros(len(moments), int)
-        targets = np.zeros((len(moments), tags + POSITIONS), np.float32)
+        tag_of_step = np.zeros(len(step_centres), int)
+        targets = np.zeros((len(step_centres), tags + POSITIONS), np.float32)
         for word in words:
-            steps = np.flatnonzero((moments >= word.start) & (moments < word.end))
-            tag_at[steps] = word.tag
-            targets[steps, tags:] = np.eye(POSITIONS)[np.arange(len(steps)) * POSITIONS // max(1, len(steps))]
-        targets[np.arange(len(moments)), tag_at] = 1
-        spoken = tag_at >= OTHER
-        targets[spoken, OTHER:tags] = targets[spoken, OTHER:tags] * (1 - _SMOOTHING) + _SMOOTHING / (tags - OTHER)
+            steps = np.flatnonzero((step_centres >= word.start) & (step_centres < word.end))
+            tag_of_step[steps] = word.tag
+            positions = np.arange(len(steps)) * POSITIONS // max(1, len(steps))
+            targets[steps, tags:] = np.eye(POSITIONS)[positions]
+        targets[np.arange(len(step_centres)), tag_of_step] = 1
+        spoken = tag_of_step >= OTHER
+        targets[spoken, OTHER:tags] *= 1 - _LABEL_SMOOTHING
+        targets[spoken, OTHER:tags] += _LABEL_SMOOTHING / (tags - OTHER)
         return targets
 
 
-def _with_inner_pause(rng: np.random.Generator, samples: Floats, start: int, end: int) -> tuple[Floats, int]:
-    """Hold the word's quietest inner moment, as careful speakers do in "sit-ta"."""
-    first, last = start + (end - start) // 4, end - (end - start) // 4
-    at = first + int(uniform_filter1d(np.abs(samples[first:last]), 2 * HOP).argmin())
-    pause = np.zeros(int(rng.uniform(0.04, 0.22) * RATE), np.float32)
-    return np.concatenate([faded(samples[:at], 0, HOP), pause, faded(samples[at:], HOP, 0)]), end + len(pause)
-
-
-def _add(samples: Floats, sound: Floats, at: int) -> None:
-    sound = sound[max(0, -at) : len(samples) - at]
-    samples[max(0, at) : max(0, at) + len(sound)] += sound
+def _silence_edges(rng: np.random.Generator, samples: Floats, words: list[_PlacedWord]) -> None:
+    """Zero the samples around the words, since cropped clips reach the model padded with digital silence."""
+    if words:
+        start = words[0].start
+        end = words[-1].end
+    else:
+        start = len(samples) // 3
+        end = len(samples) // 2
+    start -= int(rng.exponential(_MEAN_MARGIN_BEFORE_SECONDS) * RATE)
+    end += int(rng.exponential(_MEAN_MARGIN_AFTER_SECONDS) * RATE)
+    samples[: max(0, start)] = 0
+    samples[end:] = 0

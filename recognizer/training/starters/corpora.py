@@ -14,13 +14,20 @@ UNHEARD_WORDS = frozenset({"direction", "move", "previous", "send", "zoom out"})
 UNHEARD_NOISES = ("boiler", "train")
 WILD_SPEAKER = "wild"
 
+_WILD_ROWS_PER_CALIBRATION_ROW = 5
+# So that the few general noises hold their own against the many rooms.
+_GENERAL_NOISE_REPEATS = 3
+
 
 def read(path: Path) -> Audio:
+    """Decode an audio file."""
     return decode(path.read_bytes())
 
 
 @dataclass(frozen=True)
 class Corpora:
+    """The folder that docs/corpora.md describes."""
+
     root: Path
 
     def _rows(self, corpus: str) -> list[dict[str, str]]:
@@ -35,20 +42,27 @@ class Corpora:
         return [self._example("arabic-digits", row, row["label"]) for row in rows]
 
     def other_words(self, split: str, *, unheard: bool) -> list[Example]:
+        """Command words, with no label: those kept out of training, or the rest."""
         rows = [row for row in self._rows("arabic-other-words") if row["split"] == split]
         chosen = [row for row in rows if (row["label"] in UNHEARD_WORDS) == unheard]
         return [self._example("arabic-other-words", row, None) for row in chosen]
 
     def wild(self, *, calibration: bool) -> list[Example]:
-        """Every fifth row calibrates; the others are scored on, or trained on."""
-        rows = [row for index, row in enumerate(self._rows("arabic-digits-wild")) if (index % 5 == 0) == calibration]
+        """Digits by unknown speakers. Every fifth row calibrates; the others are scored on, or trained on."""
+        rows = self._rows("arabic-digits-wild")
+        if calibration:
+            rows = rows[::_WILD_ROWS_PER_CALIBRATION_ROW]
+        else:
+            del rows[::_WILD_ROWS_PER_CALIBRATION_ROW]
         return [self._example("arabic-digits-wild", row, row["label"]) for row in rows]
 
     def noise(self, name: str) -> Floats:
         return read(self.root / "noise" / f"{name}.flac").samples
 
     def training_noises(self, *, rooms: bool) -> list[Floats]:
-        """The rooms were recorded with the wild corpus. The others are listed thrice to hold their own against them."""
+        """The noises that training may hear. The rooms are optional, since they were recorded with the wild corpus."""
         names = sorted(path.stem for path in (self.root / "noise").glob("*.flac") if path.stem not in UNHEARD_NOISES)
-        general = [self.noise(name) for name in names if not name.startswith("room")]
-        return general * 3 + [self.noise(name) for name in names if rooms and name.startswith("room")]
+        noises = [self.noise(name) for name in names if not name.startswith("room")] * _GENERAL_NOISE_REPEATS
+        if rooms:
+            noises += [self.noise(name) for name in names if name.startswith("room")]
+        return noises

@@ -15,25 +15,35 @@ from recognizer.training.examples import Example
 _MOST_CLIPS = 30_000
 _MOST_PAUSES = 150
 _LONGEST_PAUSE_SECONDS = 3
+_SHORTEST_PAUSE_SECONDS = 0.25
 
 
-def examples(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
-    share, draw = _MOST_CLIPS / max(1, clips.count()), random.Random(seed)
+def from_clips(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
+    """An example for each clip, or for a random share of them if there are too many."""
+    share = _MOST_CLIPS / max(1, clips.count())
+    rng = random.Random(seed)
     rows = clips.values_list("label", "take__speaker_id", "take_id", "start", "end").iterator()
     return [
         Example(label or None, str(speaker), partial(files.read_span, take, Span(start, end)))
         for label, speaker, take, start, end in rows
-        if draw.random() < share
+        if rng.random() < share
     ]
 
 
 def pauses(in_training: QuerySet[SnapshotClip]) -> list[Floats]:
     """The longest pause of some training speakers' notes: real rooms and real phones, to mix into other strings."""
     notes = Take.objects.filter(pk__in=in_training.values("take"), already_cut=False, missing=[]).order_by("pk")
-    found = []
+    noises = []
     for take in notes[:_MOST_PAUSES].prefetch_related("clips"):
-        clips = list(take.clips.all())
-        gaps = [Span(a.end, min(b.start, a.end + _LONGEST_PAUSE_SECONDS)) for a, b in itertools.pairwise(clips)]
-        if gaps and (longest := max(gaps, key=lambda gap: gap.seconds)).seconds > 0.25:
-            found.append(files.read_span(take.id, longest).samples)
-    return found
+        longest = _longest_pause(take)
+        if longest and longest.seconds > _SHORTEST_PAUSE_SECONDS:
+            noises.append(files.read_span(take.id, longest).samples)
+    return noises
+
+
+def _longest_pause(take: Take) -> Span | None:
+    gaps = [
+        Span(before.end, min(after.start, before.end + _LONGEST_PAUSE_SECONDS))
+        for before, after in itertools.pairwise(take.clips.all())
+    ]
+    return max(gaps, key=lambda gap: gap.seconds, default=None)

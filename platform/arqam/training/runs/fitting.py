@@ -20,31 +20,36 @@ from recognizer.training.system_fitting import fit_system
 
 
 def fit(run: TrainingRun, clips: Partition, monitor: Monitor) -> Bundle:
+    """Train the run's model on its training clips. Raises `TooLittleData` if a word has none."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    labels, chosen = tuple(run.campaign.vocabulary), settings_class(run.model_name).parse(run.settings)
-    train = examples.examples(clips.train, seed=run.seed)
-    validation = examples.examples(clips.scored[Split.VALIDATION], seed=run.seed)
-    if missing := set(labels) - {example.label for example in train}:
+    labels = tuple(run.campaign.vocabulary)
+    model_settings = settings_class(run.model_name).parse(run.settings)
+    train = examples.from_clips(clips.train, seed=run.seed)
+    validation = examples.from_clips(clips.scored[Split.VALIDATION], seed=run.seed)
+    missing = set(labels) - {example.label for example in train}
+    if missing:
         message = _("This run's training speakers have no clip of: %(words)s.")
         raise TooLittleData(message % {"words": ", ".join(sorted(missing))})
-    monitor.note(
-        device="CPU", clips=sum(bool(one.label) for one in train), speakers=len({example.speaker for example in train})
-    )
-    if isinstance(chosen, System):
-        return fit_system(chosen, labels, train, validation, seed=run.seed, monitor=monitor)
+    labelled = [example for example in train if example.label]
+    speakers = {example.speaker for example in train}
+    monitor.note(device="CPU", clips=len(labelled), speakers=len(speakers))
+    if isinstance(model_settings, System):
+        return fit_system(model_settings, labels, train, validation, seed=run.seed, monitor=monitor)
 
-    assert isinstance(chosen, Lstm)
-    starter, known_words = load_starter(run.model_name), run.campaign.has_starter
+    assert isinstance(model_settings, Lstm)
+    starter = load_starter(run.model_name)
+    known_words = run.campaign.has_starter
     # Before Keras loads, so that an unreachable hub is reported at once.
     Tagger(starter)
     from recognizer.training import network, retraining
-    from recognizer.training.fitting import Material
+    from recognizer.training.fitting import TrainingData
 
-    recipe = retraining.recipe_for(run.model_name, known_words=known_words, clips=len(train))
-    steps, rate = chosen.steps or settings.TRAINING_STEPS or recipe.steps, chosen.learning_rate or recipe.learning_rate
-    recipe = replace(recipe, steps=steps, learning_rate=rate, seed=run.seed)
+    default = retraining.recipe_for(run.model_name, known_words=known_words, clips=len(train))
+    steps = model_settings.steps or settings.TRAINING_STEPS or default.steps
+    learning_rate = model_settings.learning_rate or default.learning_rate
+    recipe = replace(default, steps=steps, learning_rate=learning_rate, seed=run.seed)
     monitor.note(device=network.device())
-    lessons = Material(starter.labels if known_words else labels, train, validation, examples.pauses(clips.train))
-    bundle = retraining.retrain(starter, lessons, recipe, known_words=known_words, monitor=monitor)
-    return replace(bundle, settings=asdict(replace(chosen, steps=steps, learning_rate=rate)))
+    data = TrainingData(starter.labels if known_words else labels, train, validation, examples.pauses(clips.train))
+    bundle = retraining.retrain(starter, data, recipe, known_words=known_words, monitor=monitor)
+    return replace(bundle, settings=asdict(replace(model_settings, steps=steps, learning_rate=learning_rate)))
