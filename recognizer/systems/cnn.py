@@ -1,3 +1,5 @@
+"""A convolutional network on the waveform, from a Kurdish speech-to-text study."""
+
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,6 +15,10 @@ from recognizer.systems.parts.waveforms import word_samples
 _SAMPLES = 8000
 # Filters, and their width.
 _BLOCKS = ((8, 13), (16, 11), (32, 9), (64, 7))
+_POOLING = 4
+_DENSE_UNITS = 128
+_SGD_RATE_FACTOR = 10
+_SGD_MOMENTUM = 0.9
 
 
 @dataclass(frozen=True)
@@ -38,23 +44,23 @@ class Cnn(System):
         return np.pad(word, (0, _SAMPLES - len(word)))[:, None]
 
     def blocks(self, count: int) -> list[Any]:
+        """The layers of the first `count` convolution blocks."""
         from keras import layers
 
-        return [
-            layer
-            for filters, width in _BLOCKS[:count]
-            for layer in (
-                layers.Conv1D(filters, width),
-                layers.MaxPool1D(4),
-                layers.ReLU(),
-                layers.Dropout(self.dropout),
-            )
-        ]
+        stack = []
+        for filters, width in _BLOCKS[:count]:
+            stack.append(layers.Conv1D(filters, width))
+            stack.append(layers.MaxPool1D(_POOLING))
+            stack.append(layers.ReLU())
+            stack.append(layers.Dropout(self.dropout))
+        return stack
 
     def body(self) -> list[Any]:
+        """Every layer between the input and the scores."""
         from keras import layers
 
-        return [*self.blocks(4), layers.Flatten(), layers.Dense(128, "relu"), layers.Dropout(self.dropout)]
+        blocks = self.blocks(len(_BLOCKS))
+        return [*blocks, layers.Flatten(), layers.Dense(_DENSE_UNITS, "relu"), layers.Dropout(self.dropout)]
 
     def fit(self, lesson: Lesson) -> Learned:
         import keras
@@ -63,10 +69,10 @@ class Cnn(System):
             head = keras.layers.Dense(lesson.vocabulary_size)
             return keras.Sequential([keras.Input((_SAMPLES, 1)), *self.body(), head])
 
-        optimizer = {
-            "adam": partial(keras.optimizers.Adam, self.learning_rate),
-            "sgd": partial(keras.optimizers.SGD, 10 * self.learning_rate, momentum=0.9),
-        }[self.optimizer]
+        if self.optimizer == "adam":
+            optimizer = partial(keras.optimizers.Adam, self.learning_rate)
+        else:
+            optimizer = partial(keras.optimizers.SGD, _SGD_RATE_FACTOR * self.learning_rate, momentum=_SGD_MOMENTUM)
         steps = steps_for(self.epochs, self.batch_size, lesson)
         onnx = fit_network(
             build, optimizer, "cross-entropy", lesson, steps=steps, batch_size=self.batch_size, keep_best=True

@@ -1,8 +1,14 @@
+"""Convolutions and then GRU layers on the waveform, from the same study as `cnn`."""
+
 from dataclasses import dataclass
 from typing import Any
 
 from recognizer.settings import number
 from recognizer.systems.cnn import Cnn
+
+_BLOCKS = 3
+_GRU_LAYERS = 3
+_BATCH_NORM_MOMENTUM = 0.9
 
 
 @dataclass(frozen=True)
@@ -24,5 +30,6 @@ class CnnGru(Cnn):
     def body(self) -> list[Any]:
         from keras import layers
 
-        recurrent = [layers.GRU(self.units, return_sequences=True) for _ in range(3)]
-        return [*self.blocks(3), layers.BatchNormalization(momentum=0.9), *recurrent, layers.GlobalAveragePooling1D()]
+        recurrent = [layers.GRU(self.units, return_sequences=True) for _ in range(_GRU_LAYERS)]
+        normalisation = layers.BatchNormalization(momentum=_BATCH_NORM_MOMENTUM)
+        return [*self.blocks(_BLOCKS), normalisation, *recurrent, layers.GlobalAveragePooling1D()]

@@ -1,3 +1,5 @@
+"""The template matching of Hachkar et al. (2011)."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,12 +28,15 @@ class Dtw(HachkarSystem):
     band: int = number(12, 1, 300)
 
     def fit(self, lesson: Lesson) -> Learned:
-        train, rng = lesson.train, np.random.default_rng(lesson.seed)
+        train = lesson.train
+        rng = np.random.default_rng(lesson.seed)
         by_word = (np.flatnonzero(train.labels == word) for word in range(lesson.vocabulary_size))
         kept = np.concatenate([rng.permutation(clips)[: self.templates] for clips in by_word])
         frames = np.concatenate([train.features[index] for index in kept])
-        scale, lengths = scaling(frames), [len(train.features[index]) for index in kept]
-        return Learned([scale, standardised(frames, scale).astype(np.float16), np.stack([lengths, train.labels[kept]])])
+        lengths = [len(train.features[index]) for index in kept]
+        scale = scaling(frames)
+        stored_frames = standardised(frames, scale).astype(np.float16)
+        return Learned([scale, stored_frames, np.stack([lengths, train.labels[kept]])])
 
     def scorer(self, learned: Learned) -> Scorer:
         scale, frames, (lengths, words) = learned.arrays

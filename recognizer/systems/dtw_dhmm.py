@@ -1,3 +1,5 @@
+"""The two systems of Hachkar et al. (2011), fused."""
+
 from dataclasses import dataclass
 
 from recognizer.audio import Floats
@@ -6,6 +8,7 @@ from recognizer.system import Learned, Lesson, Scorer
 from recognizer.systems.dhmm import Dhmm
 from recognizer.systems.dtw import Dtw
 
+# The bundle holds so many arrays for `Dtw`, and then those for `Dhmm`.
 _DTW_ARRAYS = 3
 
 
@@ -22,10 +25,10 @@ class DtwDhmm(Dtw, Dhmm):
         return Learned(Dtw.fit(self, lesson).arrays + Dhmm.fit(self, lesson).arrays)
 
     def scorer(self, learned: Learned) -> Scorer:
-        warp = Dtw.scorer(self, Learned(learned.arrays[:_DTW_ARRAYS]))
-        markov = Dhmm.scorer(self, Learned(learned.arrays[_DTW_ARRAYS:]))
-        return lambda clip: self.dtw_share * _standard(warp(clip)) + (1 - self.dtw_share) * _standard(markov(clip))
+        dtw = Dtw.scorer(self, Learned(learned.arrays[:_DTW_ARRAYS]))
+        dhmm = Dhmm.scorer(self, Learned(learned.arrays[_DTW_ARRAYS:]))
+        return lambda clip: self.dtw_share * _z_scores(dtw(clip)) + (1 - self.dtw_share) * _z_scores(dhmm(clip))
 
 
-def _standard(scores: Floats) -> Floats:
+def _z_scores(scores: Floats) -> Floats:
     return (scores - scores.mean()) / (scores.std() + 1e-9)

@@ -1,3 +1,5 @@
+"""The LSTM of Ba Wazir (2018)."""
+
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +12,9 @@ from recognizer.systems.parts.cepstra import Cepstra, scaling, standardised
 from recognizer.systems.parts.networks import fit_network, network_scorer
 
 _CEPSTRA = Cepstra(rate=11_025, pre_emphasis=0.95, frame=256, hop=192, fft_size=512, bands=40)
+# About one second.
 _FRAMES = 56
+_SLOWING_FACTOR = 10
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class Lstm2018(System):
     units: int = number(128, 1, 512)
 
     def describe(self, audio: Audio) -> Floats:
-        return _CEPSTRA(audio)[0][:, : self.mfccs]
+        coefficients, _energy = _CEPSTRA(audio)
+        return coefficients[:, : self.mfccs]
 
     def fit(self, lesson: Lesson) -> Learned:
         import keras
@@ -45,15 +50,15 @@ class Lstm2018(System):
             return replace(words, features=[_one_second(clip, scale) for clip in words.features])
 
         def build() -> Any:
-            stack = [keras.layers.LSTM(self.units, return_sequences=left > 0) for left in range(self.layers)[::-1]]
+            stack = [keras.layers.LSTM(self.units, return_sequences=True) for _ in range(self.layers - 1)]
+            stack.append(keras.layers.LSTM(self.units))
             shape = (_FRAMES, scale.shape[1])
             return keras.Sequential([keras.Input(shape), *stack, keras.layers.Dense(lesson.vocabulary_size)])
 
         def optimizer(**options: Any) -> Any:
-            rates = [self.learning_rate, self.learning_rate / 10]
-            return keras.optimizers.Adam(
-                keras.optimizers.schedules.PiecewiseConstantDecay([self.slow_after], rates), **options
-            )
+            rates = [self.learning_rate, self.learning_rate / _SLOWING_FACTOR]
+            schedule = keras.optimizers.schedules.PiecewiseConstantDecay([self.slow_after], rates)
+            return keras.optimizers.Adam(schedule, **options)
 
         padded = replace(lesson, train=framed(lesson.train), validation=framed(lesson.validation))
         onnx = fit_network(
@@ -67,5 +72,6 @@ class Lstm2018(System):
 
 
 def _one_second(frames: Floats, scale: Floats) -> Floats:
+    """Exactly `_FRAMES` standardised frames: a long word loses some evenly, and a short one is padded in front."""
     kept = frames[np.linspace(0, len(frames) - 1, min(len(frames), _FRAMES)).round().astype(int)]
     return np.pad(standardised(kept, scale), ((_FRAMES - len(kept), 0), (0, 0)))

@@ -1,3 +1,5 @@
+"""The wavelet system of Al-Sharo (2015)."""
+
 from recognizer.audio import Audio, Floats
 from recognizer.systems.parts.al_sharo import Perceptron, approximation, stretched
 

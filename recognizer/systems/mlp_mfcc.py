@@ -1,3 +1,5 @@
+"""The multilayer perceptron of Şchiopu and Oprea (2014)."""
+
 from recognizer.systems.parts.schiopu import FrameSystem
 
 

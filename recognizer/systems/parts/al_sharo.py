@@ -14,6 +14,8 @@ from recognizer.systems.parts.networks import fit_network, network_scorer, steps
 from recognizer.systems.parts.waveforms import word_samples
 
 _RATE = 8000
+# Units, and their activation.
+_HIDDEN_LAYERS = ((100, "tanh"), (25, "sigmoid"))
 
 
 def stretched(audio: Audio) -> Floats:
@@ -47,14 +49,12 @@ class Perceptron(System):
         import keras
 
         def build() -> Any:
-            sizes = ((100, "tanh"), (25, "sigmoid"), (lesson.vocabulary_size, "tanh"))
+            layers = (*_HIDDEN_LAYERS, (lesson.vocabulary_size, "tanh"))
             inputs = keras.Input(lesson.train.features[0].shape)
-            return keras.Sequential([inputs, *(keras.layers.Dense(*layer) for layer in sizes)])
+            return keras.Sequential([inputs, *(keras.layers.Dense(*layer) for layer in layers)])
 
-        adam, steps = (
-            partial(keras.optimizers.Adam, self.learning_rate),
-            steps_for(self.epochs, self.batch_size, lesson),
-        )
+        adam = partial(keras.optimizers.Adam, self.learning_rate)
+        steps = steps_for(self.epochs, self.batch_size, lesson)
         onnx = fit_network(build, adam, "mse", lesson, steps=steps, batch_size=self.batch_size, keep_best=True)
         return Learned(onnx=onnx)
 
@@ -64,7 +64,10 @@ class Perceptron(System):
 
 @dataclass(frozen=True)
 class PcaPerceptron(Perceptron):
-    """The paper halves its input, which needs more clips than it had. Here the number of components is a setting."""
+    """The same perceptron, on the principal components of its input.
+
+    The paper halves its input, which needs more clips than it had. Here the number of components is a setting.
+    """
 
     # With few clips, a principal component is close to one speaker's waveform.
     holds_voices = True
@@ -76,15 +79,17 @@ class PcaPerceptron(Perceptron):
 
         clips = np.stack(lesson.train.features)
         pca = PCA(min(self.components, *clips.shape), random_state=lesson.seed).fit(clips)
-        mean, axes = pca.mean_, pca.components_.T.astype(np.float16)
+        mean = pca.mean_
+        axes = pca.components_.T.astype(np.float16)
 
         def projected(words: Words) -> Words:
-            wide = axes.astype(np.float32)
-            return replace(words, features=[(clip - mean) @ wide for clip in words.features])
+            served_axes = axes.astype(np.float32)
+            return replace(words, features=[(clip - mean) @ served_axes for clip in words.features])
 
         reduced = replace(lesson, train=projected(lesson.train), validation=projected(lesson.validation))
         return Learned([mean, axes], super().fit(reduced).onnx)
 
     def scorer(self, learned: Learned) -> Scorer:
-        score, (mean, axes) = super().scorer(learned), (array.astype(np.float32) for array in learned.arrays)
+        score = super().scorer(learned)
+        mean, axes = (array.astype(np.float32) for array in learned.arrays)
         return lambda clip: score((clip - mean) @ axes)

@@ -10,10 +10,12 @@ from scipy import fft
 from recognizer.audio import Audio, Floats
 from recognizer.systems.parts.waveforms import word_samples
 
+_POWER_FLOOR = 1e-8
+
 
 @dataclass(frozen=True)
 class Cepstra:
-    """Lengths are in samples."""
+    """A front end that turns a clip into MFCCs. `frame`, `hop` and `fft_size` are in samples."""
 
     rate: int
     pre_emphasis: float
@@ -34,8 +36,8 @@ class Cepstra:
         emphasised = np.append(samples[0], samples[1:] - self.pre_emphasis * samples[:-1])
         frames = sliding_window_view(emphasised, self.frame)[:: self.hop] * np.hamming(self.frame)
         mel = np.abs(fft.rfft(frames, self.fft_size)) ** 2 @ self._filters
-        energy = np.log((frames**2).sum(axis=1, keepdims=True) + 1e-8)
-        return fft.dct(np.log(mel + 1e-8), norm="ortho").astype(np.float32), energy.astype(np.float32)
+        energy = np.log((frames**2).sum(axis=1, keepdims=True) + _POWER_FLOOR)
+        return fft.dct(np.log(mel + _POWER_FLOOR), norm="ortho").astype(np.float32), energy.astype(np.float32)
 
 
 def deltas(frames: Floats) -> Floats:
@@ -50,4 +52,5 @@ def scaling(frames: Floats) -> Floats:
 
 
 def standardised(frames: Floats, scale: Floats) -> Floats:
+    """Each feature less its mean, over its spread."""
     return (frames - scale[0]) / scale[1]

@@ -10,31 +10,47 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 
 # Large enough for gradients in single precision.
 _PROBE = 1e-2
+_CONVERGED_SQUARED_LENGTH = 1e-20
+_FIRST_DAMPING = 1e-6
+_MOST_DAMPING = 1e12
+_DAMPING_RELIEF = 4
+# Agreement is the fall in loss over the fall that the quadratic model foretold.
+_GOOD_AGREEMENT = 0.75
+_POOR_AGREEMENT = 0.25
+_WORST_AGREEMENT = -10
 
 
 def descend(objective: Objective, start: Floats) -> Iterator[Floats]:
     """Yields the weights after each iteration. `objective` gives a loss and its gradient."""
-    weights, (loss, gradient) = start, objective(start)
-    direction, damping, moved, curvature = -gradient, 1e-6, True, 0.0
-    while (size := float(direction @ direction)) > 1e-20:
+    weights = start
+    loss, gradient = objective(start)
+    direction = -gradient
+    damping = _FIRST_DAMPING
+    curvature = 0.0
+    moved = True
+    while (squared_length := float(direction @ direction)) > _CONVERGED_SQUARED_LENGTH:
         if moved:
-            probe = _PROBE / np.sqrt(size)
-            curvature = float(direction @ (objective(weights + probe * direction)[1] - gradient)) / probe
-        if curvature + damping * size <= 0:
-            damping = -2 * curvature / size + 1e-15
-        slope, damped = -float(direction @ gradient), curvature + damping * size
+            probe = _PROBE / np.sqrt(squared_length)
+            _, probed_gradient = objective(weights + probe * direction)
+            curvature = float(direction @ (probed_gradient - gradient)) / probe
+        if curvature + damping * squared_length <= 0:
+            damping = -2 * curvature / squared_length + 1e-15
+        slope = -float(direction @ gradient)
+        damped = curvature + damping * squared_length
         trial = weights + slope / damped * direction
         trial_loss, trial_gradient = objective(trial)
-        # 1 where the quadratic model foretold the fall in loss exactly.
         agreement = 2 * damped * (loss - trial_loss) / max(slope**2, 1e-30)
-        if moved := agreement > 0:
+        moved = agreement > 0
+        if moved:
             turn = float(trial_gradient @ (trial_gradient - gradient)) / slope
-            weights, loss, gradient = trial, trial_loss, trial_gradient
+            weights = trial
+            loss = trial_loss
+            gradient = trial_gradient
             direction = turn * direction - gradient
             if direction @ gradient >= 0:
                 direction = -gradient
-        if agreement >= 0.75:
-            damping /= 4
-        elif agreement < 0.25:
-            damping = min(damping + damped * (1 - max(agreement, -10)) / size, 1e12)
+        if agreement >= _GOOD_AGREEMENT:
+            damping /= _DAMPING_RELIEF
+        elif agreement < _POOR_AGREEMENT:
+            damping = min(damping + damped * (1 - max(agreement, _WORST_AGREEMENT)) / squared_length, _MOST_DAMPING)
         yield weights

@@ -1,6 +1,6 @@
 """The networks of Şchiopu and Oprea (2014), which name the word from each frame of 13 features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import ClassVar
 
@@ -16,7 +16,10 @@ from recognizer.systems.parts.frame_network import Frames, forward, gradients
 from recognizer.systems.parts.scaled_conjugate import descend
 
 _CEPSTRA = Cepstra(rate=16_000, pre_emphasis=0.97, frame=400, hop=160, fft_size=512, bands=26)
-_CHECK_EVERY, _HISTOGRAM_BINS = 10, 20
+_MFCCS = slice(1, 13)
+_ITERATIONS_PER_CHECK = 10
+_HISTOGRAM_BINS = 20
+_FIRST_WEIGHT_GAIN = 0.7
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,17 @@ class FrameSystem(System):
 
     def describe(self, audio: Audio) -> Floats:
         coefficients, energy = _CEPSTRA(audio)
-        return np.hstack([coefficients[:, 1:13], energy])
+        return np.hstack([coefficients[:, _MFCCS], energy])
 
     def fit(self, lesson: Lesson) -> Learned:
-        scale, words = scaling(np.concatenate(lesson.train.features)), lesson.vocabulary_size
+        scale = scaling(np.concatenate(lesson.train.features))
+        words = lesson.vocabulary_size
 
         def framed(clips: Words) -> Frames:
             return Frames.of([standardised(clip, scale) for clip in clips.features], np.eye(words)[clips.labels])
 
         train = framed(lesson.train)
-        held_out = framed(lesson.validation) if len(lesson.validation) else None
+        validation = framed(lesson.validation) if len(lesson.validation) else None
         start = self._first_weights(scale.shape[1], words, lesson.seed)
         penalty = self.regularisation if self.loss == "msereg" else 0.0
 
@@ -60,42 +64,56 @@ class FrameSystem(System):
             loss = (1 - penalty) * error + penalty * float(np.mean(flat**2))
             return loss, (1 - penalty) * _flat(slopes) + 2 * penalty * flat / len(flat)
 
-        best, least = start, np.inf
+        best = start
+        least_error = np.inf
         for step, flat in enumerate(islice(descend(objective, _flat(start)), self.iterations), start=1):
             lesson.monitor.step(step, self.iterations)
-            if step % _CHECK_EVERY == 0 or step == self.iterations:
+            if step % _ITERATIONS_PER_CHECK == 0 or step == self.iterations:
                 weights = unpacked(flat)
-                measures = [_measure(weights, frames) for frames in (train, held_out) if frames]
-                lesson.monitor.check(Check(step, *(value for pair in measures for value in pair)))
-                if measures[-1][0] < least:
-                    best, least = weights, measures[-1][0]
-        if held_out:
-            errors = held_out.targets - expit(forward(best, held_out)[1])
-            histogram = np.histogram(errors, _HISTOGRAM_BINS, (-1, 1))[0]
-            lesson.monitor.note(validation_mse=least, error_histogram=histogram.tolist())
+                error, accuracy = _error_and_accuracy(weights, train)
+                check = Check(step, error, accuracy)
+                if validation:
+                    error, accuracy = _error_and_accuracy(weights, validation)
+                    check = replace(check, validation_loss=error, validation_accuracy=accuracy)
+                lesson.monitor.check(check)
+                if error < least_error:
+                    best = weights
+                    least_error = error
+        if validation:
+            errors = validation.targets - _outputs(best, validation)
+            histogram, _edges = np.histogram(errors, _HISTOGRAM_BINS, (-1, 1))
+            lesson.monitor.note(validation_mse=least_error, error_histogram=histogram.tolist())
         return Learned([scale, *best])
 
     def _first_weights(self, inputs: int, words: int, seed: int) -> list[Floats]:
         rng = np.random.default_rng(seed)
 
         def matrix(rows: int, columns: int) -> Floats:
-            return rng.normal(0, 0.7 / np.sqrt(rows), (rows, columns))
+            return rng.normal(0, _FIRST_WEIGHT_GAIN / np.sqrt(rows), (rows, columns))
 
+        # Each output starts at the chance of one word among them all.
         prior = np.full(words, -np.log(max(words - 1, 1)))
         layers = [matrix(inputs, self.units), np.zeros(self.units), matrix(self.units, words), prior]
-        return [*layers, matrix(self.units, self.units)] if self.recurrent else layers
+        if self.recurrent:
+            layers.append(matrix(self.units, self.units))
+        return layers
 
     def scorer(self, learned: Learned) -> Scorer:
         scale, *weights = learned.arrays
-        return lambda clip: expit(forward(weights, Frames.of([standardised(clip, scale)]))[1]).mean(axis=0)
+        return lambda clip: _outputs(weights, Frames.of([standardised(clip, scale)])).mean(axis=0)
 
 
 def _flat(arrays: list[Floats]) -> Floats:
     return np.concatenate([array.ravel() for array in arrays], dtype=np.float64)
 
 
-def _measure(weights: list[Floats], frames: Frames) -> tuple[float, float]:
+def _outputs(weights: list[Floats], frames: Frames) -> Floats:
+    _hidden, logits = forward(weights, frames)
+    return expit(logits)
+
+
+def _error_and_accuracy(weights: list[Floats], frames: Frames) -> tuple[float, float]:
     """The mean squared error, and the share of frames named rightly."""
-    outputs = expit(forward(weights, frames)[1])
+    outputs = _outputs(weights, frames)
     right = outputs.argmax(axis=1) == frames.targets.argmax(axis=1)
     return float(np.mean((outputs - frames.targets) ** 2)), float(right.mean())

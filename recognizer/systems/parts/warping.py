@@ -11,12 +11,13 @@ _GROUP_SIZE = 128
 
 
 class Templates:
-    """Each template has shape (frames, features)."""
+    """Templates of shape (frames, features), laid out for warping."""
 
     def __init__(self, templates: Sequence[Floats]) -> None:
         self._order = np.argsort([len(template) for template in templates])
+        by_length = [templates[index] for index in self._order]
         starts = range(0, len(templates), _GROUP_SIZE)
-        self._groups = [_Group([templates[i] for i in self._order[start : start + _GROUP_SIZE]]) for start in starts]
+        self._groups = [_Group(by_length[start : start + _GROUP_SIZE]) for start in starts]
 
     def costs(self, spoken: Floats, *, band: int) -> Floats:
         """For each template, the least sum of Euclidean distances along a path.
@@ -29,6 +30,8 @@ class Templates:
 
 
 class _Group:
+    """Templates padded to one length."""
+
     def __init__(self, templates: Sequence[Floats]) -> None:
         self.lengths = np.array([len(template) for template in templates])
         # Shape (frames, templates, features).

@@ -3,10 +3,21 @@
 import numpy as np
 import soxr
 
-from recognizer.audio import RATE, Audio, Floats
+from recognizer.audio import RATE, Audio, Floats, Ints
 
-_SEARCH_FRAMES, _QUIET_FRAMES = 25, 10
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.1, 3.0
+_SHORTEST_SECONDS = 0.1
+_LONGEST_SECONDS = 3.0
+
+_FRAMES_PER_SECOND = 100
+_QUIET_FRAMES = 10
+_LOWER_SHARE_OF_RANGE = 0.03
+_LOWER_MULTIPLE_OF_FLOOR = 4
+_LEAST_LOWER_SHARE_OF_PEAK = 0.01
+_UPPER_MULTIPLE_OF_LOWER = 5
+_LEAST_HISS_CROSSINGS = 25
+_HISS_DEVIATIONS = 2
+_HISS_SEARCH_FRAMES = 25
+_LEAST_HISS_FRAMES = 3
 
 
 def word_samples(audio: Audio, rate: int) -> Floats:
@@ -22,23 +33,41 @@ def _at_least(samples: Floats, length: int) -> Floats:
 
 
 def endpoints(samples: Floats, rate: int) -> slice:
-    """Rabiner and Sambur (1975): two thresholds on energy, then outwards while zero crossings are frequent.
+    """The samples that hold the word, by Rabiner and Sambur (1975): energy first, then the hiss on either side.
 
     They take the first 100 ms for silence. A clip may start with its word, so its quietest 100 ms serve here.
     """
-    size = rate // 100
+    size = rate // _FRAMES_PER_SECOND
     frames = samples[: len(samples) // size * size].reshape(-1, size)
-    energy, crossings = np.abs(frames).sum(axis=1), (np.diff(np.signbit(frames), axis=1)).sum(axis=1)
+    energy = np.abs(frames).sum(axis=1)
     quiet = np.argsort(energy)[:_QUIET_FRAMES]
-    floor, peak = energy[quiet].mean(), energy.max()
+    first, end = _loud_frames(energy, floor=energy[quiet].mean())
+    hissing = _hissing_frames(frames, quiet)
+    before = hissing[(hissing < first) & (hissing >= first - _HISS_SEARCH_FRAMES)]
+    after = hissing[(hissing >= end) & (hissing < end + _HISS_SEARCH_FRAMES)]
+    if len(before) >= _LEAST_HISS_FRAMES:
+        first = int(before[0])
+    if len(after) >= _LEAST_HISS_FRAMES:
+        end = int(after[-1]) + 1
+    return slice(first * size, end * size)
+
+
+def _loud_frames(energy: Floats, *, floor: float) -> tuple[int, int]:
+    """The start and end of the frames above an upper threshold, widened while they stay above a lower one."""
+    peak = energy.max()
+    lower = min(_LOWER_SHARE_OF_RANGE * (peak - floor) + floor, _LOWER_MULTIPLE_OF_FLOOR * floor)
     # A clip padded with digital silence has no floor to multiply.
-    lower = max(min(0.03 * (peak - floor) + floor, 4 * floor), 0.01 * peak)
-    loud = np.flatnonzero(energy >= min(5 * lower, peak))
+    lower = max(lower, _LEAST_LOWER_SHARE_OF_PEAK * peak)
+    upper = min(_UPPER_MULTIPLE_OF_LOWER * lower, peak)
+    loud = np.flatnonzero(energy >= upper)
     below = np.flatnonzero(energy < lower)
     first = below[below < loud[0]].max(initial=-1) + 1
-    last = below[below > loud[-1]].min(initial=len(energy))
-    hissing = np.flatnonzero(crossings > max(25, crossings[quiet].mean() + 2 * crossings[quiet].std()))
-    before = hissing[(hissing < first) & (hissing >= first - _SEARCH_FRAMES)]
-    after = hissing[(hissing >= last) & (hissing < last + _SEARCH_FRAMES)]
-    first, last = before[0] if len(before) >= 3 else first, after[-1] + 1 if len(after) >= 3 else last
-    return slice(int(first) * size, int(last) * size)
+    end = below[below > loud[-1]].min(initial=len(energy))
+    return int(first), int(end)
+
+
+def _hissing_frames(frames: Floats, quiet: Ints) -> Ints:
+    """The frames that cross zero far more often than the `quiet` ones."""
+    crossings = np.diff(np.signbit(frames), axis=1).sum(axis=1)
+    unusual = crossings[quiet].mean() + _HISS_DEVIATIONS * crossings[quiet].std()
+    return np.flatnonzero(crossings > max(_LEAST_HISS_CROSSINGS, unusual))

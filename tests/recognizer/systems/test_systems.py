@@ -41,7 +41,7 @@ def examples(voices):
     return [Example(word, str(v), lambda w=word, v=v: sounds.note([w], v)) for v in voices for word in sounds.WORDS]
 
 
-def taught(system, validation=()):
+def trained(system, validation=()):
     bundle = fit_system(system, tuple(sounds.WORDS), examples(range(6)), validation, seed=0, monitor=Monitor())
     return Bundle.from_bytes(bundle.to_bytes())
 
@@ -49,10 +49,10 @@ def taught(system, validation=()):
 @pytest.mark.parametrize("name", [*BRIEFLY, *(pytest.param(name, marks=pytest.mark.full) for name in WITH_KERAS)])
 def test_a_system_learns_is_saved_and_predicts(name):
     assert {*BRIEFLY, *WITH_KERAS} == set(SYSTEM_NAMES)
-    model = open_model(taught(settings_class(name).parse((BRIEFLY | WITH_KERAS)[name])))
+    model = open_model(trained(settings_class(name).parse((BRIEFLY | WITH_KERAS)[name])))
     # The perceptrons on waveforms can only learn clips by heart.
     known = examples(range(2) if "dwt" in name or "pca" in name else range(6, 9))
-    assert [model.predict(one.load()).label for one in known] == [one.label for one in known]
+    assert [model.predict(example.load()).label for example in known] == [example.label for example in known]
     assert len(model.predict(sounds.note(["oo", "aa", "ee"])).words) == 3
     for nothing in (np.zeros(RATE), np.full(1, 0.1), np.random.default_rng(0).normal(0, 0.1, RATE)):
         assert model.predict(Audio(nothing.astype(np.float32))).label is None
@@ -61,9 +61,9 @@ def test_a_system_learns_is_saved_and_predicts(name):
 @pytest.mark.full
 def test_a_network_repeats_from_its_seed_and_survives_diverging():
     kind = settings_class("lstm-2018")
-    first, again = (open_model(taught(kind(steps=20, units=8), examples([7]))) for _ in range(2))
+    first, again = (open_model(trained(kind(steps=20, units=8), examples([7]))) for _ in range(2))
     assert first.predict(sounds.note(["aa"])) == again.predict(sounds.note(["aa"]))
-    wild = open_model(taught(settings_class("cnn")(epochs=20, learning_rate=1.0, optimizer="sgd")))
+    wild = open_model(trained(settings_class("cnn")(epochs=20, learning_rate=1.0, optimizer="sgd")))
     assert 0 < wild.predict(sounds.note(["aa"])).confidence <= 1
 
 
@@ -72,7 +72,7 @@ def test_the_model_in_the_docs_is_one_file(tmp_path, monkeypatch):
     (tmp_path / "nearest_mean.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
     monkeypatch.setattr(systems, "__path__", [*systems.__path__, str(tmp_path)])
     monkeypatch.setattr(catalogue, "MODEL_NAMES", catalogue.system_names())
-    model = open_model(taught(settings_class("nearest-mean").parse({"coefficients": "10"})))
+    model = open_model(trained(settings_class("nearest-mean").parse({"coefficients": "10"})))
     del sys.modules["recognizer.systems.nearest_mean"]
     assert model.predict(sounds.note(["ee"], voice=9)).label == "ee"
 

@@ -13,8 +13,8 @@ import sys
 sys.modules["dtaidistance"] = None
 from recognizer.catalogue import open_model, settings_class
 from tests import sounds
-from tests.recognizer.systems.test_systems import taught
-print(open_model(taught(settings_class("dtw")(centre="corpus"))).predict(sounds.note(["ee"], voice=7)).label)
+from tests.recognizer.systems.test_systems import trained
+print(open_model(trained(settings_class("dtw")(centre="corpus"))).predict(sounds.note(["ee"], voice=7)).label)
 """
 
 

@@ -7,7 +7,7 @@ from recognizer.catalogue import open_model, settings_class
 from recognizer.errors import RecognizerError
 from recognizer.models.runtime import open_session
 from tests import sounds
-from tests.recognizer.systems.test_systems import taught
+from tests.recognizer.systems.test_systems import trained
 from tests.simulated_gpu.sitecustomize import RECURRENT_KERNELS, exporting
 
 pytestmark = pytest.mark.full
@@ -46,7 +46,7 @@ def test_a_tagger_is_exported_beside_a_gpu(keras, name):
 
 @pytest.mark.parametrize(("name", "briefly"), [("lstm-2018", {"steps": 2}), ("cnn-gru", {"epochs": 1})])
 def test_a_recurrent_system_is_exported_beside_a_gpu(keras, name, briefly):
-    model = open_model(taught(settings_class(name)(units=8, **briefly)))
+    model = open_model(trained(settings_class(name)(units=8, **briefly)))
     assert 0 < model.predict(sounds.note(["aa"])).confidence <= 1
 
 
