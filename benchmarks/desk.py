@@ -8,33 +8,36 @@ import time
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.scratch import scratch_instance, shell
-from tests.running import eventually
+from benchmarks.scratch import scratch_instance, send_a_note, shell
 
+SWAPPED_SHARE = 0.03
+INSPECTED_SHARE = 0.05
 RANK = """
 import json
-from arqam.corpus import suspects
 from arqam.corpus.models import Campaign, Clip
+from arqam.corpus.review import suspects
 suspects.rank(Campaign.objects.get())
 print(json.dumps(list(Clip.objects.order_by("take__created_at").values_list("suspicion", flat=True))))
 """
 # Copies of the one real take. Only those at the head of the queue are ever played, so only they get a file.
 FILL = """
 import uuid
-from arqam.corpus import files
 from arqam.corpus.models import Clip, Speaker, Take
+from arqam.corpus.takes import files
 take = Take.objects.values().get()
-clips, audio = list(Clip.objects.values()[:10]), files.read(take["id"], "levelled.wav")
+clips = list(Clip.objects.values()[:10])
+audio = files.read(take["id"], "levelled.wav")
 speakers = Speaker.objects.bulk_create(Speaker(campaign_id=take["campaign_id"], split="train") for _ in range(3000))
 copies = [{"id": uuid.uuid4(), "speaker_id": speakers[n % 3000].pk, "priority": 15 * (n < 60)} for n in range(10_000)]
 takes = Take.objects.bulk_create(Take(**take | copy) for copy in copies)
-Clip.objects.bulk_create(Clip(**clip | {"id": None, "take_id": one.pk}) for one in takes for clip in clips)
-for one in takes[:60]:
-    files.write(one.pk, "levelled.wav", audio)
+Clip.objects.bulk_create(Clip(**clip | {"id": None, "take_id": copy.pk}) for copy in takes for clip in clips)
+for copy in takes[:60]:
+    files.write(copy.pk, "levelled.wav", audio)
 print(Clip.objects.count())
 """
 NEXT_TAKE = """() => new Promise((resolve) => {
-  const desk = document.getElementById("desk"), began = performance.now();
+  const desk = document.getElementById("desk");
+  const began = performance.now();
   const painted = () => requestAnimationFrame(() => resolve(performance.now() - began));
   new MutationObserver(painted).observe(desk, { attributeFilter: ["data-take"] });
   desk.dispatchEvent(new KeyboardEvent("keydown", { code: "Enter", bubbles: true }));
@@ -44,8 +47,9 @@ NEXT_TAKE = """() => new Promise((resolve) => {
 def swapped_labels(corpora, corpus):
     with scratch_instance() as instance:
         folder = shutil.copytree(corpora.root / corpus, instance.folder / "corpus")
-        rows, rng = list(csv.DictReader((folder / "metadata.csv").read_text().splitlines())), np.random.default_rng(0)
-        swapped = rng.choice(len(rows), round(0.03 * len(rows)), replace=False)
+        rows = list(csv.DictReader((folder / "metadata.csv").read_text().splitlines()))
+        rng = np.random.default_rng(0)
+        swapped = rng.choice(len(rows), round(SWAPPED_SHARE * len(rows)), replace=False)
         for index in swapped:
             rows[index]["label"] = (int(rows[index]["label"]) + rng.integers(1, 10)) % 10
         (folder / "metadata.csv").chmod(0o600)
@@ -54,14 +58,16 @@ def swapped_labels(corpora, corpus):
         instance.output("import_corpus", folder, "--approve")
         suspicion = np.array(json.loads(shell(instance, RANK)))
     assert len(suspicion) == len(rows)
-    found = len(set(np.argsort(-suspicion)[: round(0.05 * len(rows))]) & set(swapped))
-    print(f"`{corpus}`: {found} of {len(swapped)} swapped labels are in the top 5% of {len(rows)} clips.", flush=True)
+    inspected = np.argsort(-suspicion)[: round(INSPECTED_SHARE * len(rows))]
+    caught = len(set(inspected) & set(swapped))
+    place = f"the top {INSPECTED_SHARE:.0%} of {len(rows)} clips"
+    print(f"`{corpus}`: {caught} of {len(swapped)} swapped labels are in {place}.", flush=True)
 
 
 def next_take(corpora):
     with scratch_instance() as instance, instance, sync_playwright() as playwright:
         admin = instance.first_admin()
-        eventually(instance.send_take("arabic-digits", min((corpora.root / "voice-notes").glob("calm-*")).read_bytes()))
+        send_a_note(instance, corpora)
         clips = shell(instance, FILL).strip()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.context.add_cookies([{"name": "sessionid", "value": admin.cookies["sessionid"], "url": instance.address}])

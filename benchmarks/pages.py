@@ -7,16 +7,34 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scratch import measured, scratch_instance, shell
-from tests.running import eventually
+from benchmarks.scratch import measured, scratch_instance, send_a_note, shell
 
-PAGES = """
-    / /c/arabic-digits/ /c/arabic-digits/dashboard/ /admin/ /admin/campaigns/arabic-digits/ /admin/imports/
-    /admin/team/ /admin/status/ /review/ /review/grid/ /review/grid/?show=approved /review/grid/?show=approved&page=900
-    /review/grid/?show=suspect /review/speakers/ /review/figures/ /models/ /models/arabic-digits/3/
-    /models/arabic-digits/3/?gender=male /models/arabic-digits/3/clips/?said=3 /models/compare/ /models/leaderboard/
-    /models/coverage/ /experiments/ /releases/
-""".split()  # noqa: SIM905
+PAGES = [
+    "/",
+    "/c/arabic-digits/",
+    "/c/arabic-digits/dashboard/",
+    "/admin/",
+    "/admin/campaigns/arabic-digits/",
+    "/admin/imports/",
+    "/admin/team/",
+    "/admin/status/",
+    "/review/",
+    "/review/grid/",
+    "/review/grid/?show=approved",
+    "/review/grid/?show=approved&page=900",
+    "/review/grid/?show=suspect",
+    "/review/speakers/",
+    "/review/figures/",
+    "/models/",
+    "/models/arabic-digits/3/",
+    "/models/arabic-digits/3/?gender=male",
+    "/models/arabic-digits/3/clips/?said=3",
+    "/models/compare/",
+    "/models/leaderboard/",
+    "/models/coverage/",
+    "/experiments/",
+    "/releases/",
+]
 IN_SHELL = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}); "
 QUERIES = f"""
 import json
@@ -24,7 +42,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from arqam.accounts.models import User
-(client := Client(SERVER_NAME="localhost")).force_login(User.objects.get(role="admin"))
+client = Client(SERVER_NAME="localhost")
+client.force_login(User.objects.get(role="admin"))
 counts = []
 for page in {PAGES}:
     with CaptureQueriesContext(connection) as queries:
@@ -38,7 +57,7 @@ print(json.dumps(counts))
 def filled(corpora, takes, **environment):
     with scratch_instance(**environment) as instance, instance:
         instance.admin = instance.first_admin()
-        eventually(instance.send_take("arabic-digits", min((corpora.root / "voice-notes").glob("calm-*")).read_bytes()))
+        send_a_note(instance, corpora)
         shell(instance, f"{IN_SHELL}from benchmarks import large; large.fill({takes})")
         yield instance
 
@@ -51,10 +70,11 @@ def milliseconds(client, page):
 
 def run(corpora):
     with filled(corpora, 1000) as instance:
-        fewer = json.loads(shell(instance, QUERIES))
+        queries_with_fewer_clips = json.loads(shell(instance, QUERIES))
     with filled(corpora, 10_000) as instance:
         print("| Page | ms | Queries with 10,000 clips | With 100,000 |\n|---|---|---|---|")
-        for page, before, after in zip(PAGES, fewer, json.loads(shell(instance, QUERIES)), strict=True):
+        queries = json.loads(shell(instance, QUERIES))
+        for page, before, after in zip(PAGES, queries_with_fewer_clips, queries, strict=True):
             print(f"| `{page}` | {milliseconds(instance.admin, page):.0f} | {before} | {after} |", flush=True)
         instance.stop()
         for options in (["audiofolder"], ["lhotse", "--mfcc"]):

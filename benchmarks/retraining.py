@@ -1,6 +1,6 @@
 """`import_corpus` and `train` on `arabic-digits`, then again on ten copies of its training clips."""
 
-from benchmarks.scratch import describe, measured, scratch_instance, shell
+from benchmarks.scratch import format_score, measured, scratch_instance, shell
 from benchmarks.subjects import loaded, print_table, share_right
 from recognizer.models.bundle import Bundle
 from recognizer.models.tagger import Tagger
@@ -16,25 +16,28 @@ for clip in list(Clip.objects.filter(take__speaker__split="train").select_relate
 """
 
 
+def train(instance, model, others):
+    """Train a version, and return its column of the table."""
+    result, seconds, megabytes = measured(instance, "train", "--model", model)
+    bundle_path = next(instance.folder.rglob(f"{result['model']}.arqam"))
+    tagger = Tagger(Bundle.from_bytes(bundle_path.read_bytes()))
+    rejected = share_right(lambda audio: tagger.predict(audio).label, others)
+    return {
+        "Test accuracy": format_score(result["test"]),
+        "Unheard other words still rejected": f"{rejected:.1%}",
+        "Time": f"{seconds} s",
+        "Peak memory": f"{megabytes} MB",
+    }
+
+
 def run(corpora):
-    others, columns = loaded(corpora.other_words("test", unheard=True)), {}
+    others = loaded(corpora.other_words("test", unheard=True))
+    columns = {}
     with scratch_instance() as instance:
         report, seconds, _ = measured(instance, "import_corpus", corpora.root / "arabic-digits", "--approve")
         print(f"Imported {report['imported']} clips in {seconds} s.\n", flush=True)
-        for title, model in (
-            ("lstm", "lstm"),
-            ("whisper-lstm", "whisper-lstm"),
-            ("lstm, ten times the training clips", "lstm"),
-        ):
-            if "times" in title:
-                shell(instance, MULTIPLY)
-            result, seconds, megabytes = measured(instance, "train", "--model", model)
-            tagger = Tagger(Bundle.from_bytes(next(instance.folder.rglob(f"{result['model']}.arqam")).read_bytes()))
-            rejected = share_right(lambda audio, tagger=tagger: tagger.predict(audio).label, others)
-            columns[title] = {
-                "Test accuracy": describe(result["test"]),
-                "Unheard other words still rejected": f"{rejected:.1%}",
-                "Time": f"{seconds} s",
-                "Peak memory": f"{megabytes} MB",
-            }
+        for model in ("lstm", "whisper-lstm"):
+            columns[model] = train(instance, model, others)
+        shell(instance, MULTIPLY)
+        columns["lstm, ten times the training clips"] = train(instance, "lstm", others)
     print_table(columns)

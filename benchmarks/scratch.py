@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.running import Instance
+from tests.running import Instance, eventually
 
 
 @contextmanager
@@ -19,16 +19,24 @@ def scratch_instance(**environment):
 
 def measured(instance, *arguments):
     """The command's JSON, its seconds, and its peak memory in MB."""
-    began, command = time.perf_counter(), [*instance.program, *map(str, arguments), "--json"]
+    command = [*instance.program, *map(str, arguments), "--json"]
+    began = time.perf_counter()
     process = subprocess.Popen(command, env=instance.environment, cwd=instance.folder, stdout=subprocess.PIPE)
     output = process.stdout.read()
-    usage = os.wait4(process.pid, 0)[2]
+    _pid, _status, usage = os.wait4(process.pid, 0)
     return json.loads(output), round(time.perf_counter() - began), usage.ru_maxrss // 1024
 
 
 def shell(instance, program):
+    """What a Python program prints when run inside the instance."""
     return instance.output("shell", "--verbosity", "0", "--command", program)
 
 
-def describe(score):
+def send_a_note(instance, corpora):
+    """Upload one calm voice note to a running instance, and wait until it is processed."""
+    note = min((corpora.root / "voice-notes").glob("calm-*"))
+    eventually(instance.send_take("arabic-digits", note.read_bytes()))
+
+
+def format_score(score):
     return f"{score['accuracy']:.1%} of {score['clips']} clips, {score['speakers']} speakers"

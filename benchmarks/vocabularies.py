@@ -2,7 +2,7 @@
 
 import csv
 
-from benchmarks.scratch import describe, measured, scratch_instance
+from benchmarks.scratch import format_score, measured, scratch_instance
 from benchmarks.subjects import print_table
 
 
@@ -16,7 +16,7 @@ def run(corpora):
             instance.output("import_corpus", corpora.root / name, "--approve", "--campaign", name)
             result, seconds, _ = measured(instance, "train", "--campaign", name)
         columns[f"`{name}`"] = {
-            "Test accuracy": describe(result["test"]),
+            "Test accuracy": format_score(result["test"]),
             "Promoted": result["promoted"],
             "Time": f"{seconds} s",
         }
