@@ -1,3 +1,5 @@
+"""Run the benchmarks: `python -m benchmarks [PART ...]`. Each part is a module with a `run(corpora)`."""
+
 import argparse
 import importlib
 import os
@@ -28,8 +30,10 @@ parser = argparse.ArgumentParser()
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
 corpora = Corpora(Path(os.environ.get("ARQAM_CORPORA", "../shared/corpora")).resolve())
 chosen = parser.parse_args().parts or PARTS
-if set(chosen) - set(PARTS) or not corpora.root.is_dir():
-    parser.error(f"Choose from {', '.join(PARTS)}, and set ARQAM_CORPORA as docs/corpora.md describes.")
+if set(chosen) - set(PARTS):
+    parser.error(f"Choose from {', '.join(PARTS)}.")
+if not corpora.root.is_dir():
+    parser.error("Set ARQAM_CORPORA as docs/corpora.md describes.")
 with threadpool_limits(1):
     for part in chosen:
         print(f"\n## {part}\n", flush=True)

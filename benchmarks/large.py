@@ -5,8 +5,8 @@ A tenth of the takes have had two reviewers.
 Run inside `arqam shell`, on an instance that holds one processed note. Takes share that note's files, by hard links.
 """
 
-import os
 import uuid
+from pathlib import Path
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -20,61 +20,95 @@ from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import Outcome
 from arqam.training.runs import snapshots
 
+DIALECTS = 20
+SPLITS = ["train"] * 14 + ["validation", "test"] * 3
+TAKES_PER_PENDING_TAKE = 50
+TAKES_PER_SECOND_REVIEW = 10
+NOISY_CLIPS = 600
+SNRS_DB = (30, 25, 20, 10, 0)
+ACCURACY = 0.95
 
-def add_clips(takes=10_000):
-    take, clips = Take.objects.values().order_by("created_at")[0], list(Clip.objects.values()[:10])
-    codes, splits = list(dialects.KNOWN)[:20], ["train"] * 14 + ["validation", "test"] * 3
-    speakers = Speaker.objects.bulk_create(
+
+def add_speakers(count):
+    codes = list(dialects.KNOWN)[:DIALECTS]
+    # The odd strides spread the splits and the genders over every dialect.
+    return Speaker.objects.bulk_create(
         Speaker(
             campaign_id=1,
-            split=splits[(n // 20 + 7 * n) % 20],
-            dialect=codes[n % 20],
-            gender=("female", "male")[n % 7 % 2],
+            split=SPLITS[(number // DIALECTS + 7 * number) % len(SPLITS)],
+            dialect=codes[number % DIALECTS],
+            gender=("female", "male")[number % 7 % 2],
         )
-        for n in range(takes * 3 // 10)
+        for number in range(count)
     )
-    copies = Take.objects.bulk_create(
-        Take(**take | {"id": uuid.uuid4(), "speaker_id": speakers[n % len(speakers)].pk, "needs_review": n % 50 == 0})
-        for n in range(takes + takes // 49)
-    )
+
+
+def add_takes(approved):
+    """Copy the one real take until so many copies are approved, with a few more left pending."""
+    original = Take.objects.values().order_by("created_at")[0]
+    original_clips = list(Clip.objects.values()[:10])
+    speakers = add_speakers(approved * 3 // 10)
+    takes = []
+    for number in range(approved + approved // (TAKES_PER_PENDING_TAKE - 1)):
+        changes = {
+            "id": uuid.uuid4(),
+            "speaker_id": speakers[number % len(speakers)].pk,
+            "needs_review": number % TAKES_PER_PENDING_TAKE == 0,
+        }
+        takes.append(Take(**original | changes))
     reviewers = [User.objects.create_user(name) for name in ("first", "second")]
-    for number, copy in enumerate(copies):
-        state = {"status": "pending"} if copy.needs_review else {"status": "approved", "approver": "reviewer"}
-        # No two clips have the same edges, or a release would take them for duplicates.
-        edges = [{"start": c["start"] + number % 101 / 8000, "end": c["end"] - number // 101 / 8000} for c in clips]
-        made = (clip | state | edge | {"id": None, "take_id": copy.pk} for clip, edge in zip(clips, edges, strict=True))
-        stored = Clip.objects.bulk_create(Clip(**fields) for fields in made)
-        for reviewer in reviewers[: 0 if copy.needs_review else 2 if number % 10 == 1 else 1]:
-            review = Review.objects.create(take=copy, reviewer=reviewer, before={}, after={}, revision=1)
-            Vote.objects.bulk_create(Vote(review=review, clip=clip, label=clip.label) for clip in stored)
+    for number, take in enumerate(Take.objects.bulk_create(takes)):
+        clips = Clip.objects.bulk_create(_copy_clip(fields, take, number) for fields in original_clips)
+        if not take.needs_review:
+            _review(take, clips, reviewers[0])
+        if number % TAKES_PER_SECOND_REVIEW == 1:
+            _review(take, clips, reviewers[1])
         for kind in files.KINDS:
-            os.renames(_link(take["id"], kind), default_storage.path(files.key(copy.pk, kind)))
+            _link(files.key(original["id"], kind), files.key(take.pk, kind))
 
 
-def _link(take_id, kind):
-    os.link(source := default_storage.path(files.key(take_id, kind)), f"{source}.link")
-    return f"{source}.link"
+def _copy_clip(fields, take, number):
+    state = {"status": "pending"} if take.needs_review else {"status": "approved", "approver": "reviewer"}
+    # No two clips have the same edges, or a release would take them for duplicates.
+    earlier, later = divmod(number, 101)
+    edges = {"start": fields["start"] + later / 8000, "end": fields["end"] - earlier / 8000}
+    return Clip(**fields | state | edges | {"id": None, "take_id": take.pk})
+
+
+def _review(take, clips, reviewer):
+    review = Review.objects.create(take=take, reviewer=reviewer, before={}, after={}, revision=1)
+    Vote.objects.bulk_create(Vote(review=review, clip=clip, label=clip.label) for clip in clips)
+
+
+def _link(source_key, key):
+    path = Path(default_storage.path(key))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.hardlink_to(default_storage.path(source_key))
 
 
 def add_version(campaign, snapshot):
-    number, rng = campaign.versions.count() + 1, np.random.default_rng(campaign.versions.count())
+    """A version with made-up outcomes on every held-out clip, and on some test clips in noise."""
+    rng = np.random.default_rng(campaign.versions.count())
+    number = campaign.versions.count() + 1
     run = campaign.runs.create(model_name="lstm", snapshot=snapshot, status="done", notes={"clips": number})
     version = campaign.versions.create(run=run, name="lstm", number=number, bundle=str(number), verdict="unmeasured")
-    held_out = list(snapshot.clips.exclude(split="train").values_list("clip_id", "split", "label"))
-    noisy = [(*row, level) for row in [x for x in held_out if x[1] == "test"][:600] for level in (30, 25, 20, 10, 0)]
-    Outcome.objects.bulk_create(
-        Outcome(
-            version=version, clip_id=clip, split=split, label=label, snr_db=level, confidence=rng.beta(8, 1),
-            heard=label if rng.random() < 0.95 else str(rng.integers(10)),
-        )
-        for clip, split, label, level in [*((*row, None) for row in held_out), *noisy]
-    )  # fmt: skip
+
+    def outcome(clip, snr_db):
+        confidence = rng.beta(8, 1)
+        heard = clip["label"] if rng.random() < ACCURACY else str(rng.integers(10))
+        return Outcome(version=version, snr_db=snr_db, confidence=confidence, heard=heard, **clip)
+
+    held_out = list(snapshot.clips.exclude(split="train").values("clip_id", "split", "label"))
+    test = [clip for clip in held_out if clip["split"] == "test"]
+    outcomes = [outcome(clip, None) for clip in held_out]
+    outcomes += [outcome(clip, snr_db) for clip in test[:NOISY_CLIPS] for snr_db in SNRS_DB]
+    Outcome.objects.bulk_create(outcomes)
     summarise(version)
 
 
 @transaction.atomic
 def fill(takes=10_000):
-    add_clips(takes)
+    add_takes(takes)
     campaign = Take.objects.first().campaign
     campaign.public_dashboard = True
     campaign.save()

@@ -6,6 +6,7 @@ import socket
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 import soxr
@@ -19,6 +20,12 @@ from tests.instance.conftest import postgres_server, redis_server
 from tests.running import eventually
 
 BURST = 1000
+BURST_CLIENTS = 50
+STALLED_UPLOADS = 50
+SUSTAINED_CLIENTS = 8
+SUSTAINED_SECONDS = 20
+TIMED_REQUESTS = 250
+WARM_UP_REQUESTS = 50
 CLIPS_PER_TAKE = """
 from collections import Counter
 from django.db.models import Count, Max, Min
@@ -29,11 +36,12 @@ print(dict(clips), f"{Take.objects.count() / (ends['last'] - ends['first']).tota
 """
 
 
-class Program:
-    """Lighter than `requests`, which would take as much of the processor as the server does."""
+class ApiClient:
+    """A client of the API. Lighter than `requests`, which would take as much of the processor as the server."""
 
     def __init__(self, instance, key):
-        self.port, self.key = int(instance.address.rpartition(":")[2]), key
+        self.port = int(instance.address.rpartition(":")[2])
+        self.key = key
         self.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
 
     def call(self, path, form=None):
@@ -45,42 +53,51 @@ class Program:
 
     def median_ms(self, path, form, status):
         times = []
-        for _ in range(300):
+        for _ in range(WARM_UP_REQUESTS + TIMED_REQUESTS):
             began = time.perf_counter()
             assert self.call(path, form)[0] == status
             times.append(time.perf_counter() - began)
-        return 1000 * np.median(times[50:])
+        return 1000 * np.median(times[WARM_UP_REQUESTS:])
 
     def stall(self):
+        """Start an upload that never finishes."""
         connection = socket.create_connection(("127.0.0.1", self.port))
         connection.sendall(b"POST /takes/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000\r\n\r\n" + bytes(9000))
         return connection
 
 
+def resident_mb(instance, role):
+    return max(process.memory_info().rss for process in instance.children(role)) // 2**20
+
+
 def memory(instance):
-    web, audio = (max(one.memory_info().rss for one in instance.children(role)) for role in ("gunicorn", "audio"))
-    print(f"Resident memory: a web worker {web // 2**20} MB, an audio worker {audio // 2**20} MB.", flush=True)
+    web = resident_mb(instance, "gunicorn")
+    audio = resident_mb(instance, "audio")
+    print(f"Resident memory: a web worker {web} MB, an audio worker {audio} MB.", flush=True)
 
 
 def predicting(instance, key, clip):
-    program, form = Program(instance, key), {"audio": ("word.wav", clip)}
-    alone, empty = program.median_ms("predict/", form, 200), program.median_ms("predict/", {"model": ""}, 400)
+    client = ApiClient(instance, key)
+    form = {"audio": ("word.wav", clip)}
+    alone = client.median_ms("predict/", form, 200)
+    empty = client.median_ms("predict/", {"model": ""}, 400)
     print(f"Predict: {alone:.1f} ms. A keyed request with no audio: {empty:.1f} ms. Ratio {alone / empty:.1f}.")
-    stalled = [program.stall() for _ in range(50)]
-    print(f"Beside 50 stalled uploads: {program.median_ms('predict/', form, 200):.1f} ms.")
+    stalled = [client.stall() for _ in range(STALLED_UPLOADS)]
+    print(f"Beside {STALLED_UPLOADS} stalled uploads: {client.median_ms('predict/', form, 200):.1f} ms.")
     for connection in stalled:
         connection.close()
 
-    def for_a_while(_):
-        own, until, statuses = Program(instance, key), time.monotonic() + 20, []
+    def count_answers(_):
+        sender = ApiClient(instance, key)
+        until = time.monotonic() + SUSTAINED_SECONDS
+        statuses = []
         while time.monotonic() < until:
-            statuses.append(own.call("predict/", form)[0])
+            statuses.append(sender.call("predict/", form)[0])
         return statuses.count(200)
 
-    with ThreadPoolExecutor(8) as clients:
-        print(
-            f"Sustained by 8 clients for 20 s: {sum(clients.map(for_a_while, range(8))) / 20:.0f} a second.", flush=True
-        )
+    with ThreadPoolExecutor(SUSTAINED_CLIENTS) as threads:
+        rate = sum(threads.map(count_answers, range(SUSTAINED_CLIENTS))) / SUSTAINED_SECONDS
+    print(f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s: {rate:.0f} a second.", flush=True)
 
 
 def notes(corpora, count):
@@ -102,27 +119,34 @@ def one_at_a_time(instance, sent):
     print(f"From upload to tiles: median {np.median(times):.2f} s, worst {max(times):.2f} s.", flush=True)
 
 
+def wait_until_processed(instance, key):
+    session = instance.browserless()
+
+    def is_idle():
+        # Seldom, so that asking does not slow the workers.
+        time.sleep(2)
+        metrics = session.get("/metrics", headers={"Authorization": f"Bearer {key}"}).text
+        return all(f'arqam_jobs{{kind="takes",status="{status}"}} 0.0' in metrics for status in ("queued", "running"))
+
+    eventually(is_idle, seconds=900)
+
+
 def burst(instance, key, sent):
     def send(share):
-        program, statuses = Program(instance, key), []
+        client = ApiClient(instance, key)
+        statuses = []
         for note in share:
-            status, speaker = program.call("speakers/", {"dialect": "arz", "consent_version": "1"})
-            statuses += [status, program.call("takes/", {"speaker": speaker["id"], "audio": ("note", note)})[0]]
+            status, speaker = client.call("speakers/", {"dialect": "arz", "consent_version": "1"})
+            statuses += [status, client.call("takes/", {"speaker": speaker["id"], "audio": ("note", note)})[0]]
         return statuses
 
     began = time.perf_counter()
-    with ThreadPoolExecutor(50) as clients:
-        statuses = Counter(status for own in clients.map(send, [sent[n::50] for n in range(50)]) for status in own)
-    print(f"50 clients sent {len(sent)} notes in {time.perf_counter() - began:.0f} s. Statuses: {dict(statuses)}.")
-    client, headers = instance.browserless(), {"Authorization": f"Bearer {key}"}
-    idle = 'arqam_jobs{kind="takes",status="%s"} 0.0'
-    eventually(
-        lambda: (
-            time.sleep(2)
-            or all(idle % s in client.get("/metrics", headers=headers).text for s in ("queued", "running"))
-        ),
-        900,
-    )
+    shares = [sent[first::BURST_CLIENTS] for first in range(BURST_CLIENTS)]
+    with ThreadPoolExecutor(BURST_CLIENTS) as threads:
+        statuses = Counter(chain.from_iterable(threads.map(send, shares)))
+    seconds = time.perf_counter() - began
+    print(f"{BURST_CLIENTS} clients sent {len(sent)} notes in {seconds:.0f} s. Statuses: {dict(statuses)}.")
+    wait_until_processed(instance, key)
     print("Takes by status and clips:", shell(instance, CLIPS_PER_TAKE).strip())
     memory(instance)
 

@@ -15,10 +15,12 @@ from recognizer.training.examples import Example, pick
 from recognizer.training.starters.corpora import read
 
 CORPORA = ("arabic-digits", "arabic-other-words", "english-digits")
-SLIPS = ("no slip", "a word left out", "a word repeated")
+# Each slip, and how often it says the word that it falls on.
+SLIPS = {"no slip": 1, "a word left out": 0, "a word repeated": 2}
 
 
 def voices(corpora, name):
+    """A mapping from label to examples for each speaker of a corpus, less its test speakers."""
     with (corpora.root / name / "metadata.csv").open(encoding="utf-8", newline="") as table:
         rows = [row for row in csv.DictReader(table) if row.get("split") != "test"]
     examples = [
@@ -34,15 +36,15 @@ def prompt_for(rng, voice, length):
 
 
 def upload(rng, voice, prompt, noise, slip, condition="calm"):
-    """As `record`, for a file: there are no times."""
+    """An uploaded note with a slip, in the form that `record` returns. A file has no times of showing."""
     said = list(prompt)
     at = int(rng.integers(len(prompt)))
-    said[at : at + 1] = [said[at]] * {"no slip": 1, "a word left out": 0, "a word repeated": 2}[slip]
+    said[at : at + 1] = [said[at]] * SLIPS[slip]
     return *make_note(rng, voice, said, noise, condition), []
 
 
 def judge(cuts, words):
-    """A label is right if the word that its sound overlaps most has that label."""
+    """Count right and wrong labels. One is right if the word that its sound overlaps most has that label."""
     counts = Counter(words=len(words))
     for cut in cuts:
         if cut.label is None:
@@ -61,7 +63,7 @@ def _cuts(audio, prompt, shown_at):
 
 
 def measure(corpora, *, seed, notes=30):
-    """For each way of speaking, the share of spoken words that get their label, and the number that get another."""
+    """Print, for each way of speaking, the share of words that get their label, and the number that get another."""
     rng = np.random.default_rng(seed)
     noise = corpora.noise("boiler")
     vocabularies = [voices(corpora, name) for name in CORPORA]
@@ -69,7 +71,7 @@ def measure(corpora, *, seed, notes=30):
     ways |= {f"On the page, {habit}": (record, habit) for habit in HABITS}
     columns = {}
     for length, condition, count in ((10, "calm", notes), (10, "noisy", notes), (100, "calm", notes // 5)):
-        cells = columns[f"{count} {condition} notes of {length} words"] = {}
+        cells = {}
         for name, (make, way) in ways.items():
             total = Counter()
             for number in range(count):
@@ -78,4 +80,5 @@ def measure(corpora, *, seed, notes=30):
                 audio, words, shown_at = make(rng, voice, prompt, noise, way, condition)
                 total += judge(_cuts(audio, prompt, shown_at), words)
             cells[name] = f"{total['right'] / total['words']:.0%}, {total['wrong']} wrong"
+        columns[f"{count} {condition} notes of {length} words"] = cells
     print_table(columns)

@@ -22,6 +22,7 @@ HABITS = (
     "reads the list at their own pace",
 )
 
+# In seconds.
 _TICK = 0.02
 _LEAD_IN = 0.5
 _TAIL = 0.5
@@ -29,13 +30,22 @@ _GIVE_UP_AFTER = 8.0
 _SILENCE_AFTER_LAST_WORD = 1.3
 _HIGH_PASS = signal.butter(2, 120, "highpass", fs=RATE, output="sos")
 _ANALYSER_SAMPLES = 2048 * RATE // 48_000
+_CLOCK_ERROR = 0.3
+
+_NOISE_WINDOW = 2.5
+_WORD_ENDS_AFTER = 0.34
+_SHORTEST_WORD = 0.11
+_ABOVE_NOISE_DB = 11
+_BELOW_LOUDEST_DB = 24
+_DECAY_IN_SPEECH_DB_PER_SECOND = 5
+_DECAY_IN_SILENCE_DB_PER_SECOND = 2
 
 
 class VoiceFollower:
-    """static/js/visit/voice.js, in seconds."""
+    """Hears when a word has ended, as static/js/visit/voice.js does, but in seconds."""
 
     def __init__(self):
-        self.recent = deque(maxlen=round(2.5 / _TICK))
+        self.recent = deque(maxlen=round(_NOISE_WINDOW / _TICK))
         self.loudest = -math.inf
         self.last_sound = 0.0
         self.spoken = 0.0
@@ -43,16 +53,16 @@ class VoiceFollower:
     def word_ended(self, level, now):
         self.recent.append(level)
         noise = sorted(self.recent)[len(self.recent) // 10]
-        if level > max(noise + 11, self.loudest - 24):
+        if level > max(noise + _ABOVE_NOISE_DB, self.loudest - _BELOW_LOUDEST_DB):
             self.spoken += _TICK
-            self.loudest = max(self.loudest - _TICK * 5, level)
+            self.loudest = max(self.loudest - _TICK * _DECAY_IN_SPEECH_DB_PER_SECOND, level)
             self.last_sound = now
             return False
-        if now - self.last_sound < 0.34:
+        if now - self.last_sound < _WORD_ENDS_AFTER:
             return False
-        was_word = self.spoken >= 0.11
+        was_word = self.spoken >= _SHORTEST_WORD
         self.spoken = 0.0
-        self.loudest -= _TICK * 2
+        self.loudest -= _TICK * _DECAY_IN_SILENCE_DB_PER_SECOND
         return was_word
 
 
@@ -98,7 +108,8 @@ class Visit:
             patience = _SILENCE_AFTER_LAST_WORD if self.all_shown else _GIVE_UP_AFTER
             if self.now - self.follower.last_sound > patience:
                 self.stop()
-            if for_the_page and (self.all_shown or self.current > showing):
+            moved_on = self.all_shown or self.current > showing
+            if for_the_page and moved_on:
                 return
 
     def say(self, samples, label):
@@ -114,10 +125,11 @@ def record(rng, voice, prompt, noise, habit, condition="calm"):
     """The audio, where each word lies in it, and the page's times by a clock that is up to 0.3 s off."""
     visit = Visit(prompt, background(rng, noise, (8 * len(prompt) + 10) * RATE, condition))
     slip_at = int(rng.integers(1, len(prompt) - 1))
+    ignores_the_page = "keeps their place" in habit or "own pace" in habit
     place = 0
     while place < len(prompt) and not visit.over:
         visit.wait(rng.uniform(0.3, 1.0))
-        if "keeps their place" not in habit and "own pace" not in habit:
+        if not ignores_the_page:
             if visit.all_shown:
                 break
             place = visit.current
@@ -132,7 +144,7 @@ def record(rng, voice, prompt, noise, habit, condition="calm"):
     visit.wait(1.0)
     visit.stop()
     end = visit.ended_at + _TAIL
-    error = rng.uniform(-0.3, 0.3)
+    error = rng.uniform(-_CLOCK_ERROR, _CLOCK_ERROR)
     words = [word for word in visit.words if word["start"] < end]
     return Audio(visit.samples[: round(end * RATE)] / 20), words, [time + error for time in visit.shown_at]
 

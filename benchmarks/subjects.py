@@ -1,4 +1,4 @@
-"""What is measured, and how the results are printed."""
+"""The models, clips and tables that several benchmarks share."""
 
 import runpy
 from pathlib import Path
@@ -15,28 +15,36 @@ BEFORE_WILD = " before wild"
 
 
 def taggers():
-    found = {}
+    """Each starter, and its first stage, by name."""
+    by_name = {}
     for name in TAGGER_NAMES:
-        earlier = Path(__file__).parent / "before-wild" / f"{name}.arqam"
-        found[name + BEFORE_WILD] = Tagger(Bundle.from_bytes(earlier.read_bytes()))
-        found[name] = Tagger(load_starter(name))
-    return found
+        first_stage = Path(__file__).parent / "before-wild" / f"{name}.arqam"
+        by_name[name + BEFORE_WILD] = Tagger(Bundle.from_bytes(first_stage.read_bytes()))
+        by_name[name] = Tagger(load_starter(name))
+    return by_name
 
 
 def loaded(examples):
+    """Pairs of a label and audio, which the functions here call clips."""
     return [(example.label, example.load()) for example in examples]
 
 
 def in_noise(clips, noises, snr_db, *, over_word=False):
-    """Clips take the noises in turn; None is white. The ratio is over the whole clip, or over the word alone."""
-    rng, mixed = np.random.default_rng(0), []
+    """Mix the noises into the clips in turn; None is white. The ratio is over the whole clip, or the word alone."""
+    rng = np.random.default_rng(0)
+    mixed = []
     for index, (label, audio) in enumerate(clips):
-        source, length = noises[index % len(noises)], len(audio.samples)
-        start = 0 if source is None else rng.integers(len(source) - length)
-        noise = rng.standard_normal(length, np.float32) if source is None else source[start : start + length]
+        noise = _stretch_of(rng, noises[index % len(noises)], len(audio.samples))
         level = (audio.cut(word_extent(audio)) if over_word else audio).samples.std()
         mixed.append((label, Audio(audio.samples + noise / noise.std() * level * 10 ** (-snr_db / 20))))
     return mixed
+
+
+def _stretch_of(rng, noise, length):
+    if noise is None:
+        return rng.standard_normal(length, np.float32)
+    start = rng.integers(len(noise) - length)
+    return noise[start : start + length]
 
 
 def share_right(label_of, clips):
@@ -44,11 +52,12 @@ def share_right(label_of, clips):
 
 
 def note_scorer(corpora):
+    """The scoring function that comes with `voice-notes`."""
     return runpy.run_path(str(corpora.root.parent / "score_split.py"))["score"]
 
 
 def print_table(columns):
-    """From {column: {row: cell}}."""
+    """Print {column: {row: cell}} as Markdown."""
     rows = dict.fromkeys(row for cells in columns.values() for row in cells)
     print("| | " + " | ".join(columns) + " |\n|" + "---|" * (len(columns) + 1))
     for row in rows:
