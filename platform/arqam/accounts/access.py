@@ -1,3 +1,5 @@
+"""Which role may open a staff page."""
+
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -13,11 +15,13 @@ View = Callable[..., Any]
 
 
 class StaffRequest(HttpRequest):
+    """For type annotations: a request whose user is signed in."""
+
     user: User
 
 
 def role_required(role: Role) -> Callable[[View], View]:
-    """Admins pass every check."""
+    """A decorator that admits that role and admins, and keeps the page out of caches."""
 
     def guard(view: View) -> View:
         @wraps(view)

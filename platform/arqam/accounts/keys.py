@@ -1,3 +1,5 @@
+"""API keys, which are stored only as digests."""
+
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
@@ -9,8 +11,12 @@ from arqam.accounts.models import ApiKey, Role, Scope, User
 from arqam.accounts.tokens import digest, new_token
 
 MOST_PER_MINUTE = 1_000_000
+LONGEST_NAME_CHARACTERS = 100
 
+_HINT_CHARACTERS = 10
 _NEW_FOR = timedelta(minutes=5)
+# So that a busy key does not write with every request.
+_USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 def key_from(token: str) -> str:
@@ -20,21 +26,30 @@ def key_from(token: str) -> str:
 def create_key(
     name: str, scopes: Iterable[str] = (Scope.PREDICT,), *, per_minute: int | None = None, token: str = ""
 ) -> str:
+    """Make a key and return its text, which cannot be read again."""
     key = key_from(token or new_token())
     ApiKey.objects.create(
-        name=name, digest=digest(key), hint=key[:10], scopes=sorted(set(scopes)), per_minute=per_minute
+        name=name, digest=digest(key), hint=key[:_HINT_CHARACTERS], scopes=sorted(set(scopes)), per_minute=per_minute
     )
     return key
 
 
 def find_key(key: str) -> ApiKey | None:
-    """Also notes its use, to the minute, so that a busy key does not write with every request."""
-    found, now = next(iter(ApiKey.objects.filter(digest=digest(key), revoked_at=None)), None), timezone.now()
-    if found and (found.last_used_at is None or now - found.last_used_at > timedelta(minutes=1)):
-        # A full disk must not stop predictions.
-        with suppress(OperationalError):
-            ApiKey.objects.filter(pk=found.pk).update(last_used_at=now)
-    return found
+    """The stored key, unless it is unknown or revoked. Also notes that it was used."""
+    # `first()` would add a sort to every API request.
+    stored = next(iter(ApiKey.objects.filter(digest=digest(key), revoked_at=None)), None)
+    if stored:
+        _note_use(stored)
+    return stored
+
+
+def _note_use(key: ApiKey) -> None:
+    now = timezone.now()
+    if key.last_used_at and now - key.last_used_at <= _USE_NOTED_EVERY:
+        return
+    # A full disk must not stop predictions.
+    with suppress(OperationalError):
+        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
 
 
 def is_new(key: str) -> bool:
@@ -48,9 +63,10 @@ def revoke_key(key_id: int) -> None:
 
 @transaction.atomic
 def reviewer_for(key: ApiKey) -> User:
-    """Each key votes as one reviewer, who cannot sign in. No person's name has a space, so this one is free."""
+    """The user as whom a key votes, made on first use. It cannot sign in."""
     key = ApiKey.objects.select_for_update().get(pk=key.pk)
     if key.reviewer is None:
+        # No person's name has a space, so this one is free.
         key.reviewer = User.objects.create_user(f"{key.name} (key {key.pk})", role=Role.REVIEWER, is_active=False)
         key.save(update_fields=["reviewer"])
     return key.reviewer

@@ -1,3 +1,5 @@
+"""The team, its keys, and the rows behind rate limits and repeated forms."""
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -40,6 +42,8 @@ class Invitation(models.Model):
 
 
 class Scope(models.TextChoices):
+    """What an API key may do."""
+
     PREDICT = "predict", _("Predict")
     SUBMIT = "submit", _("Add speakers and takes")
     REVIEW = "review", _("Hear and review clips")
@@ -54,6 +58,8 @@ def _predict_only() -> list[str]:
 
 
 class ApiKey(models.Model):
+    """A program's access. `per_minute` is its rate limit, if any, and `reviewer` the user as whom it votes."""
+
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     # Enough of the key to tell it from others, and too little to use.

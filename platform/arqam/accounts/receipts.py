@@ -8,6 +8,7 @@ import json
 import time
 from datetime import timedelta
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -71,8 +72,8 @@ def form_secret(request: HttpRequest) -> str:
 
 
 def _keyed_digest(request: HttpRequest, purpose: str) -> bytes:
-    """Of all that was sent, so that a form which is changed and sent again is a new action."""
-    fields = sorted(field for field in request.POST.lists() if field[0] != "csrfmiddlewaretoken")
+    """A digest of all that was sent, so that a form which is changed and sent again is a new action."""
+    fields = sorted((name, values) for name, values in request.POST.lists() if name != "csrfmiddlewaretoken")
     sent = json.dumps([request.user.pk, request.get_full_path(), fields, _digest_of_files(request)])
     return salted_hmac(f"arqam.form.{purpose}", sent, algorithm="sha256").digest()
 
@@ -104,9 +105,11 @@ def _claim(digest: str) -> tuple[Receipt, bool]:
 def _answer_again(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     if not receipt.address:
         notice = _("This form was already sent, and has no result yet. Reload in a moment, or go back and look.")
-        return render(request, "notice.html", {"notice": notice}, status=409)
+        return render(request, "notice.html", {"notice": notice}, status=HTTPStatus.CONFLICT)
+    if not receipt.message:
+        return Done(receipt.address)
     repeated = _("The form was sent again, and nothing more was done.")
-    return _announce(request, Done(receipt.address, f"{receipt.message} {repeated}" if receipt.message else ""))
+    return _announce(request, Done(receipt.address, f"{receipt.message} {repeated}"))
 
 
 def _announce(request: HttpRequest, response: HttpResponse) -> HttpResponse:

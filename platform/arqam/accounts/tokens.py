@@ -12,6 +12,7 @@ def new_token() -> str:
 
 
 def as_token(secret: bytes) -> str:
+    """The start of a secret, as text that is safe in an address."""
     return base64.urlsafe_b64encode(secret[:_TOKEN_BYTES]).decode()
 
 

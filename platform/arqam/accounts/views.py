@@ -1,3 +1,6 @@
+"""Signing in, and making an account from an invitation."""
+
+from http import HTTPStatus
 from typing import Any
 
 from django.contrib.auth import login
@@ -30,6 +33,8 @@ class JoinForm(UserCreationForm):
 
 
 class SignIn(LoginView):
+    """Django's sign-in page, with a limit on guesses."""
+
     template_name = "accounts/login.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -43,16 +48,26 @@ class SignIn(LoginView):
 
 @once
 def join(request: HttpRequest, token: str) -> HttpResponse:
+    """The page of an invitation's link."""
     invitation = invitations.find_invitation(token)
+    if invitation is None:
+        return _expired(request)
     form = JoinForm(request.POST or None)
-    if invitation and not form.is_valid():
+    if not form.is_valid():
         return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
-    if invitation and invitations.accept(invitation, user := form.save(commit=False)):
-        login(request, user)
-        return Done(reverse("start"), _("Your account has been made."))
-    return render(request, "notice.html", {"notice": _("This link has been used or has expired.")}, status=404)
+    user = form.save(commit=False)
+    if not invitations.accept(invitation, user):
+        return _expired(request)
+    login(request, user)
+    return Done(reverse("start"), _("Your account has been made."))
+
+
+def _expired(request: HttpRequest) -> HttpResponse:
+    notice = _("This link has been used or has expired.")
+    return render(request, "notice.html", {"notice": notice}, status=HTTPStatus.NOT_FOUND)
 
 
 @login_required
 def start(request: Any) -> HttpResponse:
+    """Redirect to the first page of the user's role."""
     return redirect(_FIRST_PAGES[request.user.role])

@@ -1,3 +1,5 @@
+"""The admin's pages for campaigns."""
+
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,12 +19,17 @@ from arqam.jobs.models import JobStatus
 
 @admins_only
 def campaign_list(request: StaffRequest) -> HttpResponse:
-    rows = [(one, campaigns.counted_speakers(one.pk).count(), live_model(one)) for one in Campaign.objects.all()]
+    """Each campaign, with its count of speakers and its live model."""
+    rows = []
+    for campaign in Campaign.objects.all():
+        speakers = campaigns.counted_speakers(campaign.pk).count()
+        rows.append((campaign, speakers, live_model(campaign)))
     return render(request, "administration/campaigns.html", {"rows": rows})
 
 
 @admins_only
 def overview(request: StaffRequest, slug: str) -> HttpResponse:
+    """One campaign's progress towards its targets, and its failed takes."""
     campaign = get_object_or_404(Campaign, slug=slug)
     progress = campaigns.progress(campaign)
     failed = campaign.takes.unblocked().filter(status=JobStatus.FAILED)
@@ -40,6 +47,7 @@ def overview(request: StaffRequest, slug: str) -> HttpResponse:
 @admins_only
 @once
 def edit(request: StaffRequest, slug: str | None = None) -> HttpResponse:
+    """Edit a campaign, or create one if there is no slug."""
     while True:
         campaign = get_object_or_404(Campaign, slug=slug) if slug else None
         form = CampaignForm(request.POST or None, campaign)
@@ -48,6 +56,7 @@ def edit(request: StaffRequest, slug: str | None = None) -> HttpResponse:
         try:
             saved = form.store()
         except Overtaken:
+            # Validate again, against what is stored now.
             continue
         return Done(reverse("campaign", args=[saved.slug]), _saved_message(saved))
 
@@ -62,6 +71,7 @@ def _saved_message(campaign: Campaign) -> str:
 @admins_only
 @require_POST
 def pause(request: StaffRequest, slug: str) -> HttpResponse:
+    """Pause a campaign, or resume it if the form says `resume`."""
     Campaign.objects.filter(slug=slug).update(paused="resume" not in request.POST)
     return redirect("campaign", slug)
 
@@ -69,5 +79,6 @@ def pause(request: StaffRequest, slug: str) -> HttpResponse:
 @admins_only
 @require_POST
 def retry_failed(request: StaffRequest, slug: str) -> HttpResponse:
+    """Queue a campaign's failed takes again."""
     leases.retry(get_object_or_404(Campaign, slug=slug).takes.unblocked())
     return redirect("campaign", slug)

@@ -7,6 +7,8 @@ from typing import Any
 
 Values = dict[str, Any]
 
+_DIGEST_CHARACTERS = 12
+
 
 @dataclass(frozen=True)
 class Merged:
@@ -26,9 +28,11 @@ def merge(revision: str, *, sent: Values, stored: Values) -> Merged:
     values = dict(sent)
     conflicts = []
     for name, current in stored.items():
-        if opened.get(name) == _digest(current):
+        changed_by_others = opened.get(name) != _digest(current)
+        if not changed_by_others:
             continue
-        if opened.get(name) == _digest(sent[name]):
+        changed_in_form = opened.get(name) != _digest(sent[name])
+        if not changed_in_form:
             values[name] = current
         elif _digest(sent[name]) != _digest(current):
             conflicts.append(name)
@@ -52,4 +56,4 @@ def _read(revision: str) -> Values:
 def _digest(value: object) -> str:
     # Browsers send CRLF, and fields drop the spaces at their ends.
     text = "" if value is None else str(value).replace("\r\n", "\n").strip()
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_CHARACTERS]

@@ -18,7 +18,7 @@ from arqam.web.selection import campaign_url
 
 
 class KeyForm(forms.Form):
-    key_name = forms.CharField(label=_("What the key is for"), max_length=100)
+    key_name = forms.CharField(label=_("What the key is for"), max_length=keys.LONGEST_NAME_CHARACTERS)
     scopes = forms.MultipleChoiceField(
         label=_("What it may do"), choices=Scope.choices, initial=[Scope.PREDICT], widget=forms.CheckboxSelectMultiple
     )
@@ -29,49 +29,52 @@ class KeyForm(forms.Form):
 
 @admins_only
 def team(request: StaffRequest) -> HttpResponse:
-    """A new link or key is shown in the answer to its form, and nowhere else."""
+    """List people and keys, and make an invitation or a key. Either is shown only in the answer to its form."""
     form = KeyForm(request.POST if "key_name" in request.POST else None)
-    is_for_a_key = form.is_valid()
-    if not is_for_a_key and request.POST.get("role") not in Role.values:
-        return _page(request, form)
     token = form_secret(request)
-    answer = _make_key(request, form, token) if is_for_a_key else _invite(request, token)
-    if not isinstance(answer, Done):
-        return answer
-    if keys.is_new(keys.key_from(token)):
-        return _page(request, KeyForm(), new_key=keys.key_from(token))
+    if form.is_valid():
+        response = _make_key(request, form, token)
+    elif request.POST.get("role") in Role.values:
+        response = _invite(request, token)
+    else:
+        return _page(request, form)
+    if not isinstance(response, Done):
+        return response
+    key = keys.key_from(token)
+    if keys.is_new(key):
+        return _page(request, KeyForm(), new_key=key)
     if invitations.find_invitation(token):
         return _page(request, KeyForm(), invitation=reverse("join", args=[token]))
     messages.info(request, _("This form was sent before. Nothing new was made. Its key or link is not shown again."))
-    return answer
+    return response
 
 
 @once
 def _make_key(request: StaffRequest, form: KeyForm, token: str) -> Done:
-    given = form.cleaned_data
-    keys.create_key(tidy(given["key_name"]), given["scopes"], per_minute=given["per_minute"], token=token)
-    return Done(_address(request))
+    fields = form.cleaned_data
+    keys.create_key(tidy(fields["key_name"]), fields["scopes"], per_minute=fields["per_minute"], token=token)
+    return Done(_team_url(request))
 
 
 @once
 def _invite(request: StaffRequest, token: str) -> Done:
     invitations.invite(request.POST["role"], request.user, token=token)
-    return Done(_address(request))
+    return Done(_team_url(request))
 
 
-def _address(request: StaffRequest) -> str:
+def _team_url(request: StaffRequest) -> str:
     return campaign_url("team", request.GET.get("campaign"))
 
 
 def _page(request: StaffRequest, form: KeyForm, *, new_key: str = "", invitation: str = "") -> HttpResponse:
-    listed = ApiKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "-pk")
+    api_keys = ApiKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "-pk")
     context = {
         "invitation": invitation,
         "new_key": new_key,
         "form": form,
         "roles": Role.choices,
         "people": User.objects.filter(api_key=None).order_by("username"),
-        "keys": [(key, [Scope(scope).label for scope in key.scopes]) for key in listed],
+        "keys": [(key, [Scope(scope).label for scope in key.scopes]) for key in api_keys],
     }
     return render(request, "administration/team.html", context)
 
@@ -79,14 +82,15 @@ def _page(request: StaffRequest, form: KeyForm, *, new_key: str = "", invitation
 @admins_only
 @require_POST
 def set_access(request: StaffRequest, user_id: int) -> HttpResponse:
+    """Shut a person out, or let them back in if the form says `restore`."""
     # Admins cannot shut themselves out, so one always remains.
     person = get_object_or_404(User.objects.filter(api_key=None).exclude(pk=request.user.pk), pk=user_id)
     invitations.set_access(person, active="restore" in request.POST)
-    return redirect(_address(request))
+    return redirect(_team_url(request))
 
 
 @admins_only
 @require_POST
 def revoke_key(request: StaffRequest, key_id: int) -> HttpResponse:
     keys.revoke_key(key_id)
-    return redirect(_address(request))
+    return redirect(_team_url(request))

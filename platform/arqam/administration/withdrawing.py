@@ -18,20 +18,22 @@ from arqam.web.selection import campaign_url
 @admins_only
 @once
 def withdraw(request: StaffRequest, speaker_id: int) -> HttpResponse:
+    """Ask for confirmation on a GET. A POST withdraws, unless the speaker has changed since the page showed them."""
     speaker = Speaker.objects.filter(pk=speaker_id).first()
     if speaker is None:
         return _already_withdrawn(request)
-    back = campaign_url("speakers", speaker.campaign.slug)
+    list_url = campaign_url("speakers", speaker.campaign.slug)
     if speaker.merged_into_id:
         messages.error(request, _("That speaker has since been merged with another. Nothing was deleted."))
-        return redirect(back)
+        return redirect(list_url)
     if request.method != "POST":
         return _confirmation(request, speaker)
     takes = speaker.takes.count()
-    if request.POST.get("takes", str(takes)) != str(takes):
+    takes_shown = request.POST.get("takes", str(takes))
+    if takes_shown != str(takes):
         messages.error(request, _("This speaker's takes have changed since the page was opened. Nothing was deleted."))
         return _confirmation(request, speaker)
-    return Done(back, _outcome(withdrawal.withdraw(speaker), takes))
+    return Done(list_url, _outcome_message(withdrawal.withdraw(speaker), takes))
 
 
 def _already_withdrawn(request: StaffRequest) -> HttpResponse:
@@ -53,14 +55,14 @@ def _confirmation(request: StaffRequest, speaker: Speaker) -> HttpResponse:
     return render(request, "administration/withdraw.html", context)
 
 
-def _outcome(done: Withdrawal, takes: int) -> str:
+def _outcome_message(job: Withdrawal, takes: int) -> str:
     sentences = [_("The speaker has been withdrawn.")]
-    if done.files_deleted:
+    if job.files_deleted:
         sentences.append(_("Takes deleted: %(count)d.") % {"count": takes})
     else:
         waiting = _("Takes removed: %(count)d. Nobody can hear them now, and their files are still being deleted.")
         sentences.append(waiting % {"count": takes})
-    if remaining := done.remaining.count():
+    if remaining := job.remaining.count():
         kept = _("Takes that remain, because another speaker sent the same recording: %(count)d.")
         sentences.append(kept % {"count": remaining})
     return " ".join(sentences)

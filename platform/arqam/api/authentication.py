@@ -1,3 +1,5 @@
+"""Who is calling: the API key in the header `Authorization: Bearer KEY`."""
+
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -12,6 +14,8 @@ from arqam.accounts.models import ApiKey
 
 
 class KeyAuthentication(BaseAuthentication):
+    """Puts the key in `request.auth`. A key is not a user."""
+
     def authenticate(self, request: Request) -> tuple[AnonymousUser, ApiKey] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
@@ -30,7 +34,10 @@ class HasKey(BasePermission):
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
-    target_class, name = KeyAuthentication, "apiKey"
+    """Describes the header in the schema. drf-spectacular finds it by its base class."""
+
+    target_class = KeyAuthentication
+    name = "apiKey"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}

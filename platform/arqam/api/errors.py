@@ -15,7 +15,8 @@ from arqam.errors import ErrorCode, Refused
 from arqam.web.errors import error_body, error_response, status_of
 from recognizer.errors import RecognizerError
 
-STATUSES = (400, 401, 403, 404, 409, 410, 413, 415, 429, 503)
+# The schema lists these for every endpoint.
+ERROR_STATUSES = (400, 401, 403, 404, 409, 410, 413, 415, 429, 503)
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -23,31 +24,34 @@ class ErrorSerializer(serializers.Serializer):
     code = serializers.CharField(help_text="Stable, for a program to test.")
 
 
-def _flat(detail: Any) -> str:
+def _sentence(detail: Any) -> str:
+    """Django REST framework's nested validation errors, as one line."""
     if isinstance(detail, dict):
-        return " ".join(f"{field}: {_flat(problem)}" for field, problem in detail.items())
-    return " ".join(map(_flat, detail)) if isinstance(detail, list) else str(detail)
+        return " ".join(f"{field}: {_sentence(problem)}" for field, problem in detail.items())
+    if isinstance(detail, list):
+        return " ".join(map(_sentence, detail))
+    return str(detail)
 
 
-def _answer(message: object, code: str) -> Response:
+def _response(message: object, code: str) -> Response:
     return Response(error_body(message, code), status_of(code))
 
 
 def describe_error(error: Exception, context: Any) -> Response | None:
     """Django REST framework's exception handler. None leaves the error to the middleware."""
     if isinstance(error, RecognizerError | Refused):
-        return _answer(error, error.code)
+        return _response(error, error.code)
     if isinstance(error, Exhausted):
-        throttled = _answer(error, ErrorCode.THROTTLED)
+        throttled = _response(error, ErrorCode.THROTTLED)
         throttled["Retry-After"] = error.wait_seconds
         return throttled
     if isinstance(error, SuspiciousOperation | RecursionError):
-        return _answer("The request has too many fields or files, or too much text.", ErrorCode.INVALID)
+        return _response("The request has too many fields or files, or too much text.", ErrorCode.INVALID)
     response = exception_handler(error, context)
     if response is None:
         return None
     if isinstance(error, ValidationError):
-        response.data = error_body(_flat(response.data), ErrorCode.INVALID)
+        response.data = error_body(_sentence(response.data), ErrorCode.INVALID)
     elif isinstance(error, NotAuthenticated):
         response.data = error_body("Send an API key, as the header 'Authorization: Bearer KEY'.", error.default_code)
     else:
@@ -57,5 +61,6 @@ def describe_error(error: Exception, context: Any) -> Response | None:
 
 @csrf_exempt
 def not_found(request: HttpRequest) -> JsonResponse:
+    """The answer to any address under the API that names no endpoint."""
     advice = "There is no such endpoint. They all end with a slash, and /api/v1/docs/ lists them."
     return error_response(advice, ErrorCode.NOT_FOUND)

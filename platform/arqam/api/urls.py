@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from arqam.api import clips, errors, predict, releases, runs, speakers, takes, versions
+from arqam.api import errors
+from arqam.api.endpoints import campaigns, clips, predict, releases, runs, speakers, takes, versions
 
 urlpatterns = [
     path("predict/", predict.Predict.as_view()),
     path("predict/batch/", predict.PredictBatch.as_view()),
-    path("campaigns/", speakers.Campaigns.as_view()),
+    path("campaigns/", campaigns.Campaigns.as_view()),
     path("speakers/", speakers.Speakers.as_view()),
     path("speakers/<uuid:speaker_id>/", speakers.OneSpeaker.as_view()),
     path("takes/", takes.Takes.as_view()),

@@ -6,18 +6,21 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from arqam.collect.devices import Device, Login
 from arqam.corpus.models import Campaign, Speaker
+from arqam.errors import ErrorCode
+from arqam.web.errors import error_page
 
 View = Callable[..., HttpResponseBase]
 
 
-def address(name: str, speaker: Speaker) -> str:
-    return f"{reverse(name, args=[speaker.campaign.slug])}?speaker={speaker.public_id}"
+def address(url_name: str, speaker: Speaker) -> str:
+    """The address of one of a speaker's pages."""
+    return f"{reverse(url_name, args=[speaker.campaign.slug])}?speaker={speaker.public_id}"
 
 
 def named_speaker(request: HttpRequest) -> str:
@@ -64,10 +67,12 @@ def for_named_speaker(view: View) -> View:
 
     @wraps(view)
     def wrapped(request: HttpRequest, device: Device, **kwargs: Any) -> HttpResponseBase:
-        if named := named_speaker(request):
+        if public_id := named_speaker(request):
             # A form from before a merge would act on more recordings than its page showed.
-            login = device.find(named, follow_merge=request.method != "POST")
-            return view(request, Visitor(device, login), **kwargs) if login else turn_over(request, device)
+            login = device.find(public_id, follow_merge=request.method != "POST")
+            if login is None:
+                return turn_over(request, device)
+            return view(request, Visitor(device, login), **kwargs)
         if device.current is None:
             return redirect("welcome", device.campaign.slug)
         if request.method == "POST":
@@ -79,9 +84,11 @@ def for_named_speaker(view: View) -> View:
 
 
 def speaker_required(view: View) -> View:
+    """Calls `view(request, visitor)` in place of the slug."""
     return with_device(for_named_speaker(view))
 
 
 def turn_over(request: HttpRequest, device: Device, speaker: Speaker | None = None) -> HttpResponse:
     """The answer to a page that was left open. `speaker` is its owner, if they can take the turn back."""
-    return render(request, "collect/turn_over.html", {"campaign": device.campaign, "owner": speaker}, status=409)
+    context = {"campaign": device.campaign, "owner": speaker}
+    return error_page(request, "collect/turn_over.html", context, ErrorCode.CONFLICT)

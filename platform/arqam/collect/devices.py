@@ -5,15 +5,15 @@ whom an action is for is named by its address (see `addresses`).
 """
 
 from dataclasses import dataclass
-from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 
 from arqam.corpus.models import Campaign, Speaker
 from arqam.corpus.speakers import find_by_link
+from arqam.web.ids import parse_uuid
 
-_A_YEAR = 365 * 24 * 3600
+_COOKIE_SECONDS = 365 * 24 * 3600
 # Keeps the cookies well under a browser's 4 kB.
 _MOST_WAITING = 20
 # No secret or id holds it.
@@ -22,8 +22,15 @@ _SEPARATOR = "."
 
 @dataclass(frozen=True)
 class Login:
+    """A speaker, with the secret of their private link."""
+
     speaker: Speaker
     secret: str
+
+    @classmethod
+    def from_secret(cls, secret: str) -> "Login | None":
+        speaker = find_by_link(secret) if secret else None
+        return cls(speaker, secret) if speaker else None
 
 
 class Device:
@@ -43,28 +50,30 @@ class Device:
         self.waiting = [login for login in map(self._login, secrets) if login]
 
     def _login(self, secret: str) -> Login | None:
-        speaker = find_by_link(secret) if secret else None
-        if speaker is None or speaker.campaign_id != self.campaign.pk:
+        login = Login.from_secret(secret)
+        if login is None or login.speaker.campaign_id != self.campaign.pk:
             return None
-        return Login(speaker, secret)
+        return login
 
     @property
     def logins(self) -> list[Login]:
         return [self.current, *self.waiting] if self.current else self.waiting
 
     def find(self, public_id: str, *, follow_merge: bool = False) -> Login | None:
-        try:
-            named = Speaker.objects.filter(public_id=UUID(public_id)).first()
-        except ValueError:
+        """The login of the speaker with this id, if the device holds it."""
+        parsed_id = parse_uuid(public_id)
+        if parsed_id is None:
             return None
-        if named and follow_merge:
-            named = named.merged_into or named
-        return next((login for login in self.logins if login.speaker == named), None)
+        speaker = Speaker.objects.filter(public_id=parsed_id).first()
+        if speaker and follow_merge:
+            speaker = speaker.merged_into or speaker
+        return next((login for login in self.logins if login.speaker == speaker), None)
 
     def has_turn(self, speaker: Speaker) -> bool:
         return self.current is not None and self.current.speaker == speaker
 
     def give_turn(self, login: Login) -> None:
+        """Make a speaker current. Whoever had the turn waits."""
         self.waiting = self._others(login.speaker)[:_MOST_WAITING]
         self.current = login
 
@@ -82,18 +91,19 @@ class Device:
         return [login for login in self.logins if login.speaker != speaker]
 
     def save(self, response: HttpResponseBase) -> None:
-        self._set(response, self._current_cookie, self.current.secret if self.current else "")
-        self._set(response, self._waiting_cookie, _SEPARATOR.join(login.secret for login in self.waiting))
+        """Set the cookies that have changed."""
+        self._set_cookie(response, self._current_cookie, self.current.secret if self.current else "")
+        self._set_cookie(response, self._waiting_cookie, _SEPARATOR.join(login.secret for login in self.waiting))
         # For open tabs to read, even offline. The first id is of the speaker whose turn it is, and may be empty.
         ids = [str(login.speaker.public_id) if login else "" for login in (self.current, *self.waiting)]
-        self._set(response, f"turn-{self.campaign.slug}", _SEPARATOR.join(ids), httponly=False)
+        self._set_cookie(response, f"turn-{self.campaign.slug}", _SEPARATOR.join(ids), httponly=False)
 
-    def _set(self, response: HttpResponseBase, name: str, value: str, *, httponly: bool = True) -> None:
+    def _set_cookie(self, response: HttpResponseBase, name: str, value: str, *, httponly: bool = True) -> None:
         # A slow answer to one tab must not undo what another tab has changed since.
         if value == self._cookies.get(name, ""):
             return
         if value:
             secure = settings.SESSION_COOKIE_SECURE
-            response.set_cookie(name, value, max_age=_A_YEAR, httponly=httponly, samesite="Lax", secure=secure)
+            response.set_cookie(name, value, max_age=_COOKIE_SECONDS, httponly=httponly, samesite="Lax", secure=secure)
         else:
             response.delete_cookie(name)

@@ -1,3 +1,5 @@
+"""What a speaker's browser sends: consent, traits and takes."""
+
 from typing import Any
 
 from django import forms
@@ -6,12 +8,14 @@ from django.utils.translation import gettext_lazy as _
 from arqam.corpus.campaigns import offered_dialects
 from arqam.corpus.models import AgeBand, Campaign, Gender
 
-_PRIVATE = [("", _("Prefer not to say"))]
+_NO_ANSWER = [("", _("Prefer not to say"))]
 # Far beyond any recording, since a phone's clock may run on while it sleeps.
 _LATEST_SHOWN_SECONDS = 7 * 24 * 3600
 
 
 class ConsentForm(forms.Form):
+    """Agreement to the consent text that the page showed, which must still be the newest."""
+
     consent = forms.IntegerField()
 
     def __init__(self, campaign: Campaign, data: Any) -> None:
@@ -25,20 +29,24 @@ class ConsentForm(forms.Form):
 
 
 class JoiningForm(ConsentForm):
+    """A new speaker's consent and traits."""
+
     # Random, and new each time the page is shown.
     form_key = forms.CharField(required=False, min_length=32)
     dialect = forms.ChoiceField(error_messages={"required": _("Choose your dialect.")})
-    gender = forms.ChoiceField(label=_("Gender"), choices=_PRIVATE + Gender.choices, required=False)
-    age_band = forms.ChoiceField(label=_("Age"), choices=_PRIVATE + AgeBand.choices, required=False)
+    gender = forms.ChoiceField(label=_("Gender"), choices=_NO_ANSWER + Gender.choices, required=False)
+    age_band = forms.ChoiceField(label=_("Age"), choices=_NO_ANSWER + AgeBand.choices, required=False)
 
     def __init__(self, campaign: Campaign, data: Any) -> None:
         super().__init__(campaign, data)
         self.regions = offered_dialects(campaign)
-        choices = [(dialect.code, dialect.name) for group in self.regions.values() for dialect in group]
+        choices = [(dialect.code, dialect.name) for region in self.regions.values() for dialect in region]
         self.fields["dialect"].choices = choices  # type: ignore[attr-defined]
 
 
 class TakeForm(forms.Form):
+    """The fields beside an uploaded take. `shown_at` holds the second at which each word of the prompt appeared."""
+
     id = forms.UUIDField()
     ticket = forms.CharField()
     prompt = forms.JSONField()

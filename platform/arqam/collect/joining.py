@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from arqam.accounts.throttles import throttle
+from arqam.accounts.throttles import Action, throttle
 from arqam.accounts.tokens import new_token
 from arqam.collect.addresses import Visitor, address, for_named_speaker, named_speaker, with_device
 from arqam.collect.devices import Device, Login
@@ -24,6 +24,7 @@ _RETRY_WINDOW = timedelta(minutes=10)
 
 @with_device
 def welcome(request: HttpRequest, device: Device) -> HttpResponseBase:
+    """A campaign's first page: the consent form, unless its speaker has agreed already."""
     if named_speaker(request):
         return _returning(request, device)
     # A newcomer's form makes a newcomer, whoever has taken the turn since it was shown.
@@ -54,16 +55,20 @@ def _newcomer(request: HttpRequest, device: Device) -> HttpResponse:
     if not form.is_valid():
         context = {"campaign": campaign, "form": form, "form_key": new_token(), "waiting": device.waiting}
         return render(request, "collect/welcome.html", context)
-    throttle(request, "enrol")
+    throttle(request, Action.ENROL)
     traits = {name: form.cleaned_data[name] for name in ("dialect", "gender", "age_band")}
-    login = _enrol_once(campaign, form.cleaned_data["form_key"] or new_token(), form.cleaned_data["consent"], traits)
+    form_key = form.cleaned_data["form_key"] or new_token()
+    login = _enrol_once(campaign, form_key, form.cleaned_data["consent"], traits)
     device.give_turn(login)
     return redirect(address("record", login.speaker))
 
 
 @transaction.atomic
 def _enrol_once(campaign: Campaign, form_key: str, consent_id: int, traits: dict[str, Any]) -> Login:
-    """The speaker is derived from the form, so sending it twice makes one. An old form never leads to recordings."""
+    """Enrol a speaker whose id is derived from the form, so that sending it twice makes one.
+
+    An old form makes a new speaker, and so never leads to anyone's recordings.
+    """
     campaigns.lock(campaign.pk)
     derived = salted_hmac("arqam.joining", repr((campaign.pk, form_key, traits)), algorithm="sha256").digest()
     secret = derived[:16].hex()

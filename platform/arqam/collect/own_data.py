@@ -9,7 +9,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, render
 
 from arqam.collect.addresses import Visitor, speaker_required
-from arqam.corpus.models import Clip, Take
+from arqam.corpus.models import Clip, Consent, Take
 from arqam.corpus.takes import files
 from arqam.jobs.models import JobStatus
 from arqam.web import playback
@@ -18,6 +18,7 @@ from recognizer.audio.decoding import file_suffix
 
 @speaker_required
 def mine(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    """The speaker's own page, with their takes and private link."""
     context = {"link": visitor.private_link, "takes": visitor.speaker.takes.order_by("created_at")}
     return render(request, "collect/mine.html", visitor.context | context)
 
@@ -34,29 +35,30 @@ def clip_audio(request: HttpRequest, visitor: Visitor, clip_id: int) -> HttpResp
 
 @speaker_required
 def download(request: HttpRequest, visitor: Visitor) -> HttpResponseBase:
+    """A zip of the speaker's original files, and of what is stored about them."""
     speaker = visitor.speaker
-    packed = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    zip_file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     takes = []
-    with zipfile.ZipFile(packed, "w") as archive:
+    with zipfile.ZipFile(zip_file, "w") as archive:
         for number, take in enumerate(speaker.takes.order_by("created_at"), start=1):
             original = files.read(take.id, "original")
-            archive.writestr(name := f"take-{number}.{file_suffix(original)}", original)
-            takes.append({"file": name, **_describe(take)})
-        about = {name: getattr(speaker, name) for name in ("dialect", "gender", "age_band")}
-        archive.writestr("about.json", json.dumps({**about, "takes": takes}, ensure_ascii=False, indent=2))
-    packed.seek(0)
-    return FileResponse(packed, as_attachment=True, filename="arqam-recordings.zip")
+            file_name = f"take-{number}.{file_suffix(original)}"
+            archive.writestr(file_name, original)
+            takes.append({"file": file_name, **_describe_take(take)})
+        traits = {name: getattr(speaker, name) for name in ("dialect", "gender", "age_band")}
+        archive.writestr("about.json", json.dumps({**traits, "takes": takes}, ensure_ascii=False, indent=2))
+    zip_file.seek(0)
+    return FileResponse(zip_file, as_attachment=True, filename="arqam-recordings.zip")
 
 
-def _describe(take: Take) -> dict[str, object]:
-    consent = take.consent and {
-        "version": take.consent.version,
-        "text": str(take.consent),
-        "licence": take.consent.licence,
-    }
+def _describe_consent(consent: Consent) -> dict[str, object]:
+    return {"version": consent.version, "text": str(consent), "licence": consent.licence}
+
+
+def _describe_take(take: Take) -> dict[str, object]:
     return {
         "sent": take.created_at.isoformat(timespec="seconds"),
-        "consent": consent,
+        "consent": _describe_consent(take.consent) if take.consent else None,
         "prompt": take.prompt,
         "usable": take.status == JobStatus.DONE,
         "clips": list(take.clips.values("label", "start", "end", "status")),

@@ -8,13 +8,15 @@ from arqam.corpus.models import Approver, Clip, ClipStatus, Take
 from recognizer.flags import Flag
 
 # Below the level that flags a clip for review: moderate noise is worth having, and not worth a speaker's time.
-_TOO_NOISY_DB = 8
+_TOO_NOISY_SNR_DB = 8
 # With less chance than this for the word that was asked for, the model clearly heard something else.
-_MISHEARD_BELOW = 0.2
+_MISHEARD_BELOW_CONFIDENCE = 0.2
 _UNSURE_FLAGS = {Flag.DOUBTFUL, Flag.BY_POSITION}
 
 
 class Finding(StrEnum):
+    """What became of a word that was asked for."""
+
     HEARD = "heard"
     # There is a clip, and no ground to say that it holds the word.
     UNSURE = "unsure"
@@ -31,6 +33,8 @@ _MOST_TRIES = {Finding.MISHEARD: 2, Finding.SPOILED: 3, Finding.MISSED: 3, Findi
 
 @dataclass(frozen=True)
 class Tile:
+    """`tries` counts the recordings in which the word was shown."""
+
     word: str
     clip: Clip | None
     finding: Finding
@@ -47,17 +51,19 @@ class Tile:
 
 
 def tiles_for(take: Take) -> list[Tile]:
-    """The newest clip of each word, from the take and its redos."""
+    """A tile for each word of the prompt, with its newest clip from the take and its redos."""
     recordings = [take, *take.redos.all()]
     tries = Counter(word for recording in recordings for word in _words_shown(recording))
     kept = Clip.objects.filter(take__in=recordings, status__in=(ClipStatus.PENDING, ClipStatus.APPROVED))
     # Of a word that was said twice in one recording, the likelier.
-    newest = {clip.label: clip for clip in kept.select_related("take").order_by("take__created_at", "confidence")}
-    return [
-        Tile(word, newest.get(word), _judge(newest.get(word), tries[word]), tries[word])
-        for word in take.campaign.vocabulary
-        if word in take.prompt
-    ]
+    oldest_first = kept.select_related("take").order_by("take__created_at", "confidence")
+    newest = {clip.label: clip for clip in oldest_first}
+    tiles = []
+    for word in take.campaign.vocabulary:
+        if word in take.prompt:
+            clip = newest.get(word)
+            tiles.append(Tile(word, clip, _judge(clip, tries[word]), tries[word]))
+    return tiles
 
 
 def _words_shown(take: Take) -> list[str]:
@@ -69,16 +75,16 @@ def _judge(clip: Clip | None, tries: int) -> Finding:
         return Finding.MISSED if tries else Finding.NOT_REACHED
     if clip.approver == Approver.REVIEWER:
         return Finding.HEARD
-    if clip.status == ClipStatus.PENDING and _spoiled(clip):
+    if clip.status == ClipStatus.PENDING and _is_spoiled(clip):
         return Finding.SPOILED
     if clip.confidence is None:
         return Finding.UNSURE
     if clip.heard != clip.label:
-        return Finding.MISHEARD if clip.confidence < _MISHEARD_BELOW else Finding.UNSURE
+        return Finding.MISHEARD if clip.confidence < _MISHEARD_BELOW_CONFIDENCE else Finding.UNSURE
     if _UNSURE_FLAGS.intersection(clip.flags) or Flag.TRUNCATED in clip.take.flags:
         return Finding.UNSURE
     return Finding.HEARD
 
 
-def _spoiled(clip: Clip) -> bool:
-    return Flag.CUT_OFF in clip.flags or clip.quality["snr_db"] < _TOO_NOISY_DB
+def _is_spoiled(clip: Clip) -> bool:
+    return Flag.CUT_OFF in clip.flags or clip.quality["snr_db"] < _TOO_NOISY_SNR_DB

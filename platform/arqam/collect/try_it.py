@@ -5,31 +5,38 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from arqam.accounts.allowances import Exhausted
-from arqam.accounts.throttles import throttle
+from arqam.accounts.throttles import Action, throttle
 from arqam.collect.uploads import upload_context
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
 from arqam.corpus.takes.refusals import explain
+from arqam.errors import ErrorCode
 from arqam.prediction import answers
+from arqam.web.errors import error_notice, error_page
 from recognizer.errors import ModelUnavailable, UnusableAudio
 
 
 def try_it(request: HttpRequest, slug: str) -> HttpResponse:
+    """The page on a GET. On a POST, a fragment of it that says what was heard."""
     campaign = get_object_or_404(Campaign, slug=slug)
     model = live_model(campaign)
     if model is None:
-        return render(request, "notice.html", {"notice": _("This campaign has no model yet.")}, status=404)
+        return error_notice(request, _("This campaign has no model yet."), ErrorCode.UNKNOWN_MODEL)
     if request.method != "POST":
         return render(request, "collect/try.html", {"campaign": campaign, **upload_context()})
     try:
-        throttle(request, "try")
+        throttle(request, Action.TRY)
+        uploads = request.FILES.getlist("audio")
+        prediction = answers.predict(uploads[0].read() if uploads else b"", model)
     except Exhausted:
-        problem = _("There have been too many attempts from this network. Please try again in a few minutes.")
-        return render(request, "collect/heard.html", {"problem": problem}, status=429)
-    data = b"".join(file.read() for file in request.FILES.getlist("audio")[:1])
-    try:
-        return render(request, "collect/heard.html", {"campaign": campaign, **answers.predict(data, model)})
+        message = _("There have been too many attempts from this network. Please try again in a few minutes.")
+        return _problem(request, message, ErrorCode.THROTTLED)
     except UnusableAudio as error:
-        return render(request, "collect/heard.html", {"problem": explain(error.code)}, status=400)
-    except ModelUnavailable:
-        return render(request, "collect/heard.html", {"problem": _("The model cannot be loaded just now.")}, status=503)
+        return _problem(request, explain(error.code), error.code)
+    except ModelUnavailable as error:
+        return _problem(request, _("The model cannot be loaded just now."), error.code)
+    return render(request, "collect/heard.html", {"campaign": campaign, **prediction})
+
+
+def _problem(request: HttpRequest, message: str, code: str) -> HttpResponse:
+    return error_page(request, "collect/heard.html", {"problem": message}, code)

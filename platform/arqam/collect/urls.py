@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from arqam.collect import joining, own_data, try_it, turns, visit, withdrawing
+from arqam.collect import joining, own_data, try_it, turns, uploads, visit, withdrawing
 
 in_campaign = [
     path("", joining.welcome, name="welcome"),
@@ -20,5 +20,5 @@ urlpatterns = [
     path("c/<slug:slug>/", include(in_campaign)),
     path("s/", turns.paste_link, name="paste_link"),
     path("s/<slug:secret>/", turns.private_link, name="private_link"),
-    path("takes/", visit.upload, name="upload"),
+    path("takes/", uploads.upload, name="upload"),
 ]

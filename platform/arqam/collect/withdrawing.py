@@ -12,14 +12,17 @@ from arqam.collect.devices import Device
 from arqam.corpus.models import Tombstone
 from arqam.corpus.takes import copies
 from arqam.privacy import withdrawal
+from arqam.web.ids import parse_uuid
 
 
 @with_device
 def withdraw(request: HttpRequest, device: Device) -> HttpResponseBase:
-    """Once its speaker has gone, the same address gives the outcome, to a reload or a second tap as to the first."""
-    try:
-        public_id = UUID(named_speaker(request))
-    except ValueError:
+    """Ask for confirmation, then withdraw.
+
+    Once its speaker has gone, the same address gives the outcome, to a reload or a second tap as to the first.
+    """
+    public_id = parse_uuid(named_speaker(request))
+    if public_id is None:
         return _confirm(request, device)
     if not Tombstone.objects.filter(speaker_id=public_id).exists():
         return _confirm(request, device)
@@ -32,10 +35,10 @@ def withdraw(request: HttpRequest, device: Device) -> HttpResponseBase:
 def _confirm(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     speaker = visitor.speaker
     if request.method == "POST":
-        outcome = address("withdraw", speaker)
+        outcome_address = address("withdraw", speaker)
         withdrawal.withdraw(speaker)
         visitor.device.forget(speaker)
-        return redirect(outcome)
+        return redirect(outcome_address)
     context = {
         "sent": speaker.takes.aggregate(count=Count("pk"), latest=Max("created_at")),
         "remaining": copies.held_by_others(speaker).count(),

@@ -1,6 +1,5 @@
-"""One take at a time."""
+"""The review desk, which shows one take at a time: its page, and the requests that its script makes."""
 
-import contextlib
 import uuid
 from typing import Any
 
@@ -10,95 +9,88 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from rest_framework import serializers
-from rest_framework.exceptions import ParseError
+from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.parsers import JSONParser
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.corpus.dialects import dialect_name
-from arqam.corpus.models import Clip, ClipStatus, RejectReason, Review, Take
+from arqam.corpus.models import Clip, RejectReason, Review, Take
 from arqam.corpus.review import decisions, queue
 from arqam.errors import Refused
 from arqam.jobs.models import JobStatus
 from arqam.review.filters import FilterForm
+from arqam.review.serializers import DeskTakeSerializer, NewReviewSerializer
 from arqam.web import playback
 from arqam.web.errors import error_response
-from arqam.web.template_tags import FLAG_NAMES
-from recognizer.audio import Span
-
-
-class SentClip(serializers.Serializer):
-    id = serializers.IntegerField(allow_null=True, min_value=1)
-    word = serializers.CharField(allow_blank=True)
-    start = serializers.FloatField()
-    end = serializers.FloatField()
-    reason = serializers.CharField(allow_blank=True)
-
-
-class SentReview(serializers.Serializer):
-    revision = serializers.IntegerField(min_value=0, max_value=2**30)
-    clips = serializers.ListField(child=SentClip(), max_length=1000)
-    removed = serializers.ListField(child=serializers.IntegerField(), max_length=1000)
+from arqam.web.ids import parse_uuid
 
 
 @reviewers_only
 def desk(request: StaffRequest) -> HttpResponse:
+    """The desk's page. With `?take=ID` it opens that take, in the take's own campaign."""
     if request.GET.get("take"):
-        asked = _asked_take(request)
-        if request.GET.get("campaign") != asked.campaign.slug:
-            return redirect(reverse("desk", query={"take": str(asked.pk), "campaign": asked.campaign.slug}))
+        take = _named_take(request)
+        if request.GET.get("campaign") != take.campaign.slug:
+            return redirect(reverse("desk", query={"take": str(take.pk), "campaign": take.campaign.slug}))
     form = FilterForm(request)
-    waiting = queue.waiting_for(request.user, form.filters()).count()
-    context = {"campaign": form.campaign, "form": form, "waiting": waiting, "reasons": RejectReason.choices}
-    filters = urlencode({**request.GET.dict(), "campaign": form.campaign.slug})
-    return render(request, "review/desk.html", {**context, "filters": filters})
+    context = {
+        "campaign": form.campaign,
+        "form": form,
+        "waiting": queue.waiting_for(request.user, form.filters()).count(),
+        "reasons": RejectReason.choices,
+        "filters": urlencode({**request.GET.dict(), "campaign": form.campaign.slug}),
+    }
+    return render(request, "review/desk.html", context)
 
 
-def _asked_take(request: StaffRequest) -> Take:
-    try:
-        return get_object_or_404(Take, pk=uuid.UUID(request.GET["take"]), status=JobStatus.DONE)
-    except ValueError:
-        raise Http404 from None
+def _named_take(request: StaffRequest) -> Take:
+    take_id = parse_uuid(request.GET["take"])
+    if take_id is None:
+        raise Http404
+    return get_object_or_404(Take, pk=take_id, status=JobStatus.DONE)
 
 
 @reviewers_only
 @require_POST
 def next_take(request: StaffRequest) -> HttpResponse:
-    skipping = []
-    for text in request.POST.getlist("skip"):
-        with contextlib.suppress(ValueError):
-            skipping.append(uuid.UUID(text))
+    """Hold the next take in the queue for this reviewer, passing over those in `skip`."""
+    skipped_ids = [take_id for take_id in map(parse_uuid, request.POST.getlist("skip")) if take_id]
     filters = FilterForm(request).filters()
-    take = queue.hold_next(request.user, filters, skipping=skipping)
+    take = queue.hold_next(request.user, filters, skipping=skipped_ids)
     waiting = queue.waiting_for(request.user, filters).count()
-    return JsonResponse({"take": take and _describe(take), "waiting": waiting})
+    return JsonResponse({"take": DeskTakeSerializer(take).data if take else None, "waiting": waiting})
 
 
 @reviewers_only
-def take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
-    found = Take.objects.filter(pk=take_id, status=JobStatus.DONE).first()
-    if found is None:
+def one_take(request: StaffRequest, take_id: uuid.UUID) -> HttpResponse:
+    """Give a take on a GET, and save its review on a POST."""
+    take = Take.objects.filter(pk=take_id, status=JobStatus.DONE).first()
+    if take is None:
         return _refusal(decisions.deleted_take())
     if request.method != "POST":
-        return JsonResponse({"take": _describe(found)})
+        return JsonResponse({"take": DeskTakeSerializer(take).data})
     try:
-        sent = SentReview(data=JSONParser().parse(request))
-        sent.is_valid(raise_exception=True)
-        given = sent.validated_data
-        decided = [
-            decisions.Decision(c["id"], c["word"], Span(c["start"], c["end"]), c["reason"]) for c in given["clips"]
-        ]
-        review = decisions.save_review(take_id, request.user, given["revision"], decided, removed=given["removed"])
-    except (ParseError, serializers.ValidationError):
-        return _refusal(Refused(_("The page is out of date. Reload it and try again.")))
+        fields = _read_review(request)
+        review = decisions.save_review(
+            take_id, request.user, fields["revision"], fields["clips"], removed=fields["removed"]
+        )
     except Refused as error:
         return _refusal(error)
     return JsonResponse({"undoUrl": reverse("undo", args=[review.pk])})
 
 
+def _read_review(request: StaffRequest) -> dict[str, Any]:
+    try:
+        serializer = NewReviewSerializer(data=JSONParser().parse(request))
+        serializer.is_valid(raise_exception=True)
+    except (ParseError, ValidationError):
+        raise Refused(_("The page is out of date. Reload it and try again.")) from None
+    return serializer.validated_data
+
+
 @reviewers_only
 @require_POST
 def undo(request: StaffRequest, review_id: int) -> HttpResponse:
+    """Undo one of the reviewer's own reviews, and give its take again."""
     review = Review.objects.filter(pk=review_id, reviewer=request.user).first()
     if review is None:
         return _refusal(decisions.deleted_take())
@@ -106,7 +98,8 @@ def undo(request: StaffRequest, review_id: int) -> HttpResponse:
         decisions.undo(review)
     except Refused as error:
         return _refusal(error)
-    return JsonResponse({"take": _describe(get_object_or_404(Take, pk=review.take_id))})
+    take = get_object_or_404(Take, pk=review.take_id)
+    return JsonResponse({"take": DeskTakeSerializer(take).data})
 
 
 @reviewers_only
@@ -121,34 +114,3 @@ def clip_audio(request: StaffRequest, clip_id: int) -> HttpResponse:
 
 def _refusal(error: Refused) -> HttpResponse:
     return error_response(error, error.code)
-
-
-def _describe(take: Take) -> dict[str, Any]:
-    speaker = take.speaker
-    forms = take.campaign.spoken_forms.get(speaker.dialect, {})
-    clips = [
-        {
-            "id": clip.pk,
-            "word": clip.label,
-            "start": clip.start,
-            "end": clip.end,
-            "reason": clip.reject_reason if clip.status == ClipStatus.REJECTED else "",
-            "heard": clip.heard,
-            "flags": [FLAG_NAMES[flag] for flag in clip.flags],
-        }
-        for clip in take.clips.exclude(status=ClipStatus.REPLACED)
-    ]
-    reviews = take.reviews.select_related("reviewer").order_by("pk")
-    return {
-        "id": take.pk,
-        "url": reverse("take", args=[take.pk]),
-        "audioUrl": reverse("take_audio", args=[take.pk]),
-        "revision": take.revision,
-        "seconds": take.seconds,
-        "facts": [str(speaker), dialect_name(speaker.dialect), speaker.get_split_display()],
-        "prompt": take.prompt,
-        "forms": forms,
-        "flags": [FLAG_NAMES[flag] for flag in take.flags],
-        "clips": clips,
-        "history": [{"who": r.reviewer.username, "when": r.created_at, "undone": bool(r.undone_at)} for r in reviews],
-    }

@@ -1,3 +1,5 @@
+"""Narrowing the desk and the grid, by the fields in their address."""
+
 from typing import Any
 
 from django import forms
@@ -6,28 +8,28 @@ from django.utils.translation import gettext_lazy as _
 
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.review.queue import Filters
+from arqam.web.flag_names import FLAG_NAMES
+from arqam.web.ids import LARGEST_ID
 from arqam.web.selection import selected_campaign
-from arqam.web.template_tags import FLAG_NAMES
 
-_ANY: list[tuple[str, Any]] = [("", _("All"))]
+
+def _choice_field(label: Any, choices: list[tuple[str, Any]]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", _("All")), *choices], required=False)
 
 
 class FilterForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.GET, label_suffix="")
         self.campaign = selected_campaign(request)
-        spoken = self.campaign.speakers.exclude(dialect="").values_list("dialect", flat=True).distinct()
-        for name, label, choices in (
-            ("dialect", _("Dialect"), [(code, dialect_name(code)) for code in sorted(spoken)]),
-            ("label", _("Word"), [(word, word) for word in self.campaign.vocabulary]),
-            ("flag", _("Flag"), [(str(flag), name) for flag, name in FLAG_NAMES.items()]),
-        ):
-            self.fields[name] = forms.ChoiceField(label=label, choices=_ANY + choices, required=False)
+        dialects = self.campaign.speakers.exclude(dialect="").values_list("dialect", flat=True).distinct()
+        self.fields["dialect"] = _choice_field(_("Dialect"), [(code, dialect_name(code)) for code in sorted(dialects)])
+        self.fields["label"] = _choice_field(_("Word"), [(word, word) for word in self.campaign.vocabulary])
+        self.fields["flag"] = _choice_field(_("Flag"), [(str(flag), name) for flag, name in FLAG_NAMES.items()])
         self.fields["speaker"] = forms.IntegerField(
-            required=False, min_value=1, max_value=2**62, widget=forms.HiddenInput
+            required=False, min_value=1, max_value=LARGEST_ID, widget=forms.HiddenInput
         )
 
     def filters(self) -> Filters:
-        """A value that is not on offer filters nothing."""
+        """The chosen filters. A value that is not on offer filters nothing."""
         self.is_valid()
         return Filters(self.campaign, **self.cleaned_data)

@@ -5,6 +5,7 @@ from collections import Counter
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,7 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.corpus.models import Campaign, ClipStatus, RejectReason
+from arqam.accounts.models import User
+from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason
 from arqam.corpus.review import decisions, queue
 from arqam.corpus.review.decisions import Result
 from arqam.errors import Refused
@@ -20,7 +22,7 @@ from arqam.jobs.celery import publish
 from arqam.review.filters import FilterForm
 from arqam.web.selection import selected_campaign
 
-_PER_PAGE = 48
+_CLIPS_PER_PAGE = 48
 _SUSPECT = "suspect"
 _VIEWS = {
     ClipStatus.PENDING.value: ClipStatus.PENDING.label,
@@ -29,7 +31,7 @@ _VIEWS = {
     _SUSPECT: _("Suspect labels"),
 }
 # A ticked box holds a clip's id, and the stamp of what the page showed of it.
-_TICKED = re.compile(r"([0-9]{1,18}):(\w+)")
+_TICKED_BOX = re.compile(r"(?P<clip_id>[0-9]{1,18}):(?P<stamp>\w+)")
 _REPORTS = {
     Result.DONE: (messages.SUCCESS, _("Clips saved: %(count)d.")),
     Result.UNLABELLED: (messages.WARNING, _("Clips not approved, as they have no word: %(count)d. Relabel them.")),
@@ -41,6 +43,7 @@ _REPORTS = {
 
 @reviewers_only
 def grid(request: StaffRequest) -> HttpResponse:
+    """A page of clips on a GET. A POST approves, relabels or rejects the ticked ones."""
     form = FilterForm(request)
     if request.method == "POST":
         try:
@@ -48,20 +51,11 @@ def grid(request: StaffRequest) -> HttpResponse:
         except Refused as error:
             messages.error(request, str(error))
         return redirect(request.get_full_path())
-    filters = form.filters()
     showing = request.GET.get("show", "")
     if showing not in _VIEWS:
         showing = ClipStatus.PENDING
-    clips = queue.narrowed(form.campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
-    if filters.label:
-        clips = clips.filter(label=filters.label)
-    if showing == _SUSPECT:
-        clips = clips.filter(status=ClipStatus.APPROVED, suspicion__isnull=False).order_by("-suspicion", "pk")
-    elif showing == ClipStatus.PENDING:
-        clips = clips.filter(queue.open_to(request.user, form.campaign)).order_by("label", "pk")
-    else:
-        clips = clips.filter(status=showing).order_by("label", "pk")
-    page = Paginator(clips, _PER_PAGE).get_page(request.GET.get("page"))
+    clips = _clips_to_show(showing, form.campaign, form.filters(), request.user)
+    page = Paginator(clips, _CLIPS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "campaign": form.campaign,
         "form": form,
@@ -74,9 +68,21 @@ def grid(request: StaffRequest) -> HttpResponse:
     return render(request, "review/grid.html", context)
 
 
+def _clips_to_show(showing: str, campaign: Campaign, filters: queue.Filters, reviewer: User) -> QuerySet[Clip]:
+    clips = queue.narrowed(campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
+    if filters.label:
+        clips = clips.filter(label=filters.label)
+    if showing == _SUSPECT:
+        return clips.filter(status=ClipStatus.APPROVED, suspicion__isnull=False).order_by("-suspicion", "pk")
+    if showing == ClipStatus.PENDING:
+        return clips.filter(queue.open_to(reviewer, campaign)).order_by("label", "pk")
+    return clips.filter(status=showing).order_by("label", "pk")
+
+
 def _decide(request: StaffRequest, campaign: Campaign) -> None:
-    ticked = [_TICKED.fullmatch(value) for value in request.POST.getlist("clip")]
-    stamps = {int(box[1]): box[2] for box in ticked if box}
+    """Apply the form's action to the ticked clips, and report what became of them."""
+    boxes = map(_TICKED_BOX.fullmatch, request.POST.getlist("clip"))
+    stamps = {int(box["clip_id"]): box["stamp"] for box in boxes if box}
     if not stamps:
         raise Refused(str(_("No clip was selected, so nothing was saved.")))
     match request.POST.get("action"):
@@ -98,6 +104,7 @@ def _decide(request: StaffRequest, campaign: Campaign) -> None:
 @reviewers_only
 @require_POST
 def rank_suspects(request: StaffRequest) -> HttpResponse:
+    """Have a worker rank the approved clips by how likely their labels are to be wrong."""
     campaign = selected_campaign(request)
     if publish("arqam.rank_suspects", campaign.pk, queue="training"):
         messages.success(request, _("The labels are being checked. Reload this page in a minute."))

@@ -19,8 +19,8 @@ from arqam.web.selection import campaign_url, selected_campaign
 def left_by_withdrawals(campaign: Campaign) -> QuerySet[Any]:
     """Rows of a `withdrawal` from this campaign and a `take`, in any campaign, that no admin has chosen to keep."""
     kept = KeptTake.objects.filter(take=OuterRef("take"), withdrawn_id=OuterRef("withdrawal__speaker_id"))
-    left = Withdrawal.remaining.through.objects.filter(~Exists(kept), withdrawal__campaign=campaign)
-    return left.select_related("withdrawal", "take__speaker__campaign").order_by("take__speaker_id", "pk")
+    rows = Withdrawal.remaining.through.objects.filter(~Exists(kept), withdrawal__campaign=campaign)
+    return rows.select_related("withdrawal", "take__speaker__campaign").order_by("take__speaker_id", "pk")
 
 
 @admins_only
@@ -28,11 +28,11 @@ def left_by_withdrawals(campaign: Campaign) -> QuerySet[Any]:
 def dismiss(request: StaffRequest) -> HttpResponse:
     """Keeps the takes that the page listed. The withdrawn speaker is still told that they remain."""
     campaign = selected_campaign(request)
-    shown = request.POST.getlist("left")
+    shown_ids = request.POST.getlist("left")
     kept = [
-        KeptTake(take=left.take, withdrawn_id=left.withdrawal.speaker_id)
-        for left in left_by_withdrawals(campaign)
-        if str(left.pk) in shown
+        KeptTake(take=row.take, withdrawn_id=row.withdrawal.speaker_id)
+        for row in left_by_withdrawals(campaign)
+        if str(row.pk) in shown_ids
     ]
     KeptTake.objects.bulk_create(kept, ignore_conflicts=True)
     messages.success(request, _("The notice is dismissed. No recording was deleted."))

@@ -1,8 +1,10 @@
 """From an error's code to its HTTP answer, for pages and the API alike."""
 
 from http import HTTPStatus
+from typing import Any
 
-from django.http import JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 
 from arqam.errors import ErrorCode
 
@@ -38,7 +40,7 @@ _STATUSES: dict[str, HTTPStatus] = {code: status for status, codes in _CODES_BY_
 
 
 def status_of(code: str) -> HTTPStatus:
-    """Any code that is not listed is the sender's fault."""
+    """The HTTP status of a code. Any code that is not listed is the sender's fault."""
     return _STATUSES.get(code, HTTPStatus.BAD_REQUEST)
 
 
@@ -47,4 +49,15 @@ def error_body(message: object, code: str) -> dict[str, str]:
 
 
 def error_response(message: object, code: str) -> JsonResponse:
+    """An error as JSON, for a script or a program."""
     return JsonResponse(error_body(message, code), status=status_of(code))
+
+
+def error_page(request: HttpRequest, template: str, context: dict[str, Any], code: str) -> HttpResponse:
+    """Render a template with the status of a code."""
+    return render(request, template, context, status=status_of(code))
+
+
+def error_notice(request: HttpRequest, message: str, code: str) -> HttpResponse:
+    """A page that holds only a message."""
+    return error_page(request, "notice.html", {"notice": message}, code)

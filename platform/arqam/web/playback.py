@@ -1,5 +1,7 @@
 """Audio responses. Phones will not play, or seek in, a file that is served without HTTP Range."""
 
+from http import HTTPStatus
+
 from django.http import Http404, HttpRequest, HttpResponse
 from werkzeug.http import parse_range_header
 
@@ -13,6 +15,7 @@ def _kind(request: HttpRequest) -> files.Kind:
 
 
 def play_take(request: HttpRequest, take: Take) -> HttpResponse:
+    """A take as a levelled WAV, or a denoised one if the address has `?denoised`."""
     try:
         return _ranged(request, files.read(take.id, _kind(request)))
     except FileNotFoundError:
@@ -20,6 +23,7 @@ def play_take(request: HttpRequest, take: Take) -> HttpResponse:
 
 
 def play_clip(request: HttpRequest, clip: Clip) -> HttpResponse:
+    """A clip's span of what `play_take` gives."""
     try:
         return _ranged(request, to_wav(files.read_span(clip.take_id, clip.span, _kind(request))))
     except FileNotFoundError:
@@ -27,11 +31,15 @@ def play_clip(request: HttpRequest, clip: Clip) -> HttpResponse:
 
 
 def _ranged(request: HttpRequest, wav: bytes) -> HttpResponse:
+    """The one range of bytes that was asked for, or else the whole file."""
     headers = {"Content-Type": "audio/wav", "Accept-Ranges": "bytes", "Cache-Control": "private, no-store"}
-    asked = parse_range_header(request.headers.get("Range"))
-    if asked is None or len(asked.ranges) != 1:
+    range_header = parse_range_header(request.headers.get("Range"))
+    if range_header is None or len(range_header.ranges) != 1:
         return HttpResponse(wav, headers=headers)
-    if (part := asked.range_for_length(len(wav))) is None:
-        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{len(wav)}"})
-    headers["Content-Range"] = str(asked.to_content_range_header(len(wav)))
-    return HttpResponse(wav[part[0] : part[1]], status=206, headers=headers)
+    byte_range = range_header.range_for_length(len(wav))
+    if byte_range is None:
+        headers = {"Content-Range": f"bytes */{len(wav)}"}
+        return HttpResponse(status=HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, headers=headers)
+    start, stop = byte_range
+    headers["Content-Range"] = str(range_header.to_content_range_header(len(wav)))
+    return HttpResponse(wav[start:stop], status=HTTPStatus.PARTIAL_CONTENT, headers=headers)

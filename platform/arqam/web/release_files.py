@@ -9,7 +9,7 @@ from arqam.releases.models import Release
 
 
 def download_release(release: Release) -> FileResponse:
-    """Raises `Refused` if it is revoked, unfinished or lost."""
+    """The zip as a download. Raises `Refused` if the release is revoked, unfinished or lost."""
     if release.revoked_at:
         raise Refused(_("This release was revoked, because a speaker in it withdrew."), ErrorCode.REVOKED)
     if not release.downloadable:

@@ -5,60 +5,45 @@ from typing import Any
 
 import segno
 from django import template
-from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
-from django.utils.translation import gettext_lazy as _
 
 from arqam.accounts.receipts import TOKEN_FIELD
 from arqam.accounts.tokens import new_token
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign
-from arqam.web import selection
+from arqam.web import addresses, selection
+from arqam.web.flag_names import FLAG_NAMES
+from arqam.web.formatting import percent
 from recognizer.flags import Flag
 
 register = template.Library()
 register.filter("dialect", dialect_name)
+register.filter("percent", percent)
 
-FLAG_NAMES = {
-    Flag.NOISY: _("Noisy"),
-    Flag.QUIET: _("Very quiet"),
-    Flag.CLIPPED: _("Distorted"),
-    Flag.MUFFLED: _("Muffled"),
-    Flag.CUT_OFF: _("Cut off"),
-    Flag.DOUBTFUL: _("Doubtful label"),
-    Flag.OUT_OF_PLACE: _("Out of order or repeated"),
-    Flag.STRAY: _("Stray sound"),
-    Flag.MISSING: _("Missing word"),
-    Flag.BY_POSITION: _("Labelled by position"),
-    Flag.MISCOUNT: _("Wrong number of words"),
-    Flag.TRUNCATED: _("Part of the file is lost"),
-}
-_EASTERN = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
-
-
-@register.filter
-def percent(share: float | None, places: int = 1) -> str:
-    # The isolate keeps the sign beside its number in right-to-left text.
-    return "–" if not isinstance(share, int | float) else f"\u2066{share:.{places}%}\u2069"
+_TO_EASTERN_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
+_MARKDOWN_SYMBOL = re.compile(r"[\\`*_\[\]<>|#&!~$]")
 
 
 @register.filter
 def eastern(word: str, language: str) -> str:
     """An Arabic numeral as the East writes it, to show beside the form that the Maghreb uses. Otherwise empty."""
-    return word.translate(_EASTERN) if language == get_language() == "ar" and word.isdecimal() else ""
+    if language != "ar" or get_language() != "ar":
+        return ""
+    return word.translate(_TO_EASTERN_DIGITS) if word.isdecimal() else ""
 
 
 @register.simple_tag(takes_context=True)
 def full_address(context: Any, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else context["request"].build_absolute_uri(path)
+    return addresses.full_address(context["request"], path)
 
 
 @register.filter
 def qr_code(address: str) -> SafeString:
+    """An inline SVG."""
     return mark_safe(segno.make(address, error="m").svg_inline(omitsize=True, light="#fff"))
 
 
@@ -100,4 +85,5 @@ def flag_name(flag: Flag) -> str:
 @register.filter
 def markdown(text: object) -> SafeString:
     """For a Markdown file: on one line, and with nothing that would be read as markup."""
-    return mark_safe(re.sub(r"[\\`*_\[\]<>|#&!~$]", r"\\\g<0>", " ".join(str(text).split())))
+    one_line = " ".join(str(text).split())
+    return mark_safe(_MARKDOWN_SYMBOL.sub(r"\\\g<0>", one_line))

@@ -30,7 +30,8 @@ def test_only_trusted_proxies_say_who_the_client_is(settings, proxies, forwarded
 
 
 def test_guessing_is_stopped_without_locking_out_the_owner_or_the_room(db):
-    User.objects.create_user("amal", password="right"), User.objects.create_user("badr", password="right")
+    User.objects.create_user("amal", password="right")
+    User.objects.create_user("badr", password="right")
 
     def sign_in(name, password, address="192.0.2.1"):
         return Client(REMOTE_ADDR=address).post("/login/", {"username": name, "password": password}).status_code
@@ -38,7 +39,8 @@ def test_guessing_is_stopped_without_locking_out_the_owner_or_the_room(db):
     assert [sign_in(name, "wrong") for name in ["amal", " AMAL"] * 5] == [200] * 10
     assert (sign_in("amal", "right"), sign_in("amal", "right", "192.0.2.2")) == (429, 302)
     assert {sign_in("badr", "right") for _ in range(12)} == {302}
-    assert {sign_in(f"guess{n}", "wrong") for n in range(150)} == {200, 429} and Allowance.objects.count() < 100
+    assert {sign_in(f"guess{n}", "wrong") for n in range(150)} == {200, 429}
+    assert Allowance.objects.count() < 100
     assert "amal" not in str(list(Allowance.objects.values()))
 
 

@@ -1,5 +1,7 @@
 """The API beyond prediction."""
 
+from base64 import b64encode
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -25,9 +27,11 @@ def upload(data, name="a.wav"):
 
 
 def test_a_repeated_submission_is_stored_once_and_a_reused_key_is_refused(vowels):
-    client, once = program(), {"Idempotency-Key": "long enough to be secret"}
+    client = program()
+    once = {"Idempotency-Key": "long enough to be secret"}
     speaker, again = (client.post(API + "speakers/", NEW_SPEAKER, headers=once).json() for _ in range(2))
-    assert speaker == again and Client().get(speaker["private_link"]).url == "/c/vowels/mine/"
+    assert speaker == again
+    assert Client().get(speaker["private_link"]).url == "/c/vowels/mine/"
     assert (
         client.post(API + "speakers/", NEW_SPEAKER | {"dialect": "south"}, headers=once).json()["code"] == "key_reused"
     )
@@ -36,7 +40,8 @@ def test_a_repeated_submission_is_stored_once_and_a_reused_key_is_refused(vowels
         form = {"speaker": speaker["id"], "audio": upload(sounds.wav(["oo", "aa"], voice)), "prompt": "OO aa"}
         return sender.post(API + "takes/", form, headers=once).json()
 
-    assert send(1) == send(1) and send(2)["code"] == "key_reused"
+    assert send(1) == send(1)
+    assert send(2)["code"] == "key_reused"
     assert (Speaker.objects.count(), Take.objects.count()) == (1, 1)
     process_take(send(1)["id"])
     assert [clip["label"] for clip in client.get(f"{API}takes/{send(1)['id']}/").json()["clips"]] == ["oo", "aa"]
@@ -66,7 +71,9 @@ def test_new_terms_need_new_consent(vowels):
 
 
 def test_a_cursor_misses_nothing_while_clips_are_reviewed(vowels, admin):
-    takes, client, seen = [Visitor(vowels).record() for _ in range(2)], program(), []
+    takes = [Visitor(vowels).record() for _ in range(2)]
+    client = program()
+    seen = []
     page = API + "clips/?campaign=vowels&status=pending&limit=4"
     while page:
         found = client.get(page).json()
@@ -80,6 +87,42 @@ def test_a_cursor_misses_nothing_while_clips_are_reviewed(vowels, admin):
         == 1
         == len(admin.get("/admin/team/").context["people"])
     )
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"limit": 0},
+        {"limit": 501},
+        {"limit": "many"},
+        *({"cursor": text} for text in ("12", "!!", "٣")),
+        *({"cursor": b64encode(text.encode()).decode()} for text in ("p=x", "p=", f"p={2**63}", "p=1&r=1", "o=5")),
+    ],
+)
+def test_a_bad_limit_or_cursor_is_invalid(digits, query):
+    response = program().get(API + "clips/", query)
+    assert response.status_code == 400
+    assert response.json()["code"] == "invalid"
+
+
+def test_a_list_is_oldest_first_with_dates_in_utc(vowels, settings):
+    settings.TIME_ZONE = "Africa/Cairo"
+    oldest = scored.version(vowels, [], None)
+    scored.version(vowels, [], None)
+    client = program()
+    first = client.get(API + "models/?campaign=vowels&limit=1").json()
+    second = client.get(first["next"]).json()
+    assert list(first) == ["results", "next"]
+    assert [version["id"] for version in first["results"] + second["results"]] == ["lstm-v1", "lstm-v2"]
+    assert second["next"] is None
+    assert first["results"][0]["created_at"] == oldest.created_at.isoformat().replace("+00:00", "Z")
+
+
+def test_a_clip_with_no_word_has_a_null_label(vowels):
+    Visitor(vowels).record().clips.update(label="", heard="")
+    clip = program().get(API + "clips/?campaign=vowels").json()["results"][0]
+    assert clip["label"] is None
+    assert clip["heard"] is None
 
 
 def test_metrics_are_the_dashboards(vowels):
@@ -101,7 +144,8 @@ def test_a_batch_answers_around_a_bad_file_and_stores_nothing(digits, settings):
         ("b.txt", "not_audio"),
         ("a.wav", None),
     ]
-    assert not settings.MEDIA_ROOT.exists() and not Take.objects.exists()
+    assert not settings.MEDIA_ROOT.exists()
+    assert not Take.objects.exists()
     assert program(per_minute=1).post(API + "predict/batch/", {"audio": [upload(b"") for _ in "ab"]}).status_code == 400
     settings.MAX_SECONDS = 5
     assert (
@@ -114,8 +158,10 @@ def test_a_limited_key_waits_and_another_does_not(digits, monkeypatch):
     monkeypatch.setattr("arqam.accounts.allowances.now", lambda: 6015)
     limited = program(per_minute=2)
     answers = [limited.get(API + "campaigns/") for _ in range(3)]
-    assert [one.status_code for one in answers] == [200, 200, 429] and answers[2]["Retry-After"] == "45"
-    assert ApiKey.objects.get().last_used_at and program(per_minute=2).get(API + "campaigns/").status_code == 200
+    assert [one.status_code for one in answers] == [200, 200, 429]
+    assert answers[2]["Retry-After"] == "45"
+    assert ApiKey.objects.get().last_used_at
+    assert program(per_minute=2).get(API + "campaigns/").status_code == 200
     monkeypatch.setattr("arqam.accounts.allowances.now", lambda: 6060)
     assert limited.get(API + "campaigns/").status_code == 200
 
@@ -134,4 +180,5 @@ def test_other_origins_are_closed_until_listed_and_then_only_to_the_api(client, 
 
     assert not allowed(API + "predict/")
     settings.CORS_ALLOWED_ORIGINS = ["https://app.example.org"]
-    assert allowed(API + "predict/") and not allowed("/login/")
+    assert allowed(API + "predict/")
+    assert not allowed("/login/")

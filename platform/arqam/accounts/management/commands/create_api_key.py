@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from arqam.accounts.keys import MOST_PER_MINUTE, create_key
+from arqam.accounts.keys import LONGEST_NAME_CHARACTERS, MOST_PER_MINUTE, create_key
 from arqam.accounts.models import Scope
 
 
@@ -18,9 +18,12 @@ class Command(BaseCommand):
         parser.add_argument("--per-minute", type=int, metavar="N", help="a rate limit (default: none)")
 
     def handle(self, *, name: str, scope: list[str] | None, per_minute: int | None, **options: Any) -> None:
-        if not 0 < len(name.strip()) <= 100:
-            raise CommandError("A key's name has from 1 to 100 characters.")
-        if per_minute is not None and not 0 < per_minute <= MOST_PER_MINUTE:
+        name = name.strip()
+        if not name or len(name) > LONGEST_NAME_CHARACTERS:
+            raise CommandError(f"A key's name has from 1 to {LONGEST_NAME_CHARACTERS} characters.")
+        if per_minute is not None and per_minute not in range(1, MOST_PER_MINUTE + 1):
             raise CommandError(f"--per-minute is from 1 to {MOST_PER_MINUTE}.")
-        scopes = Scope.values if "all" in (scope or ()) else scope or [Scope.PREDICT]
-        self.stdout.write(create_key(name.strip(), scopes, per_minute=per_minute))
+        scopes = scope or [Scope.PREDICT.value]
+        if "all" in scopes:
+            scopes = Scope.values
+        self.stdout.write(create_key(name, scopes, per_minute=per_minute))

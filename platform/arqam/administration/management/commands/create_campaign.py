@@ -18,5 +18,6 @@ class Command(ArqamCommand):
         defaults = {field.name: field.value() for field in CampaignForm(None, None)}
         form = CampaignForm({**defaults, "slug": slug, "name_en": slug, "words": words, "language": language}, None)
         if not form.is_valid():
-            raise CommandError(" ".join(f"{name}: {' '.join(map(str, found))}" for name, found in form.errors.items()))
+            problems = [f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()]
+            raise CommandError(" ".join(problems))
         self.stdout.write(f"Speakers record at /c/{form.store().slug}/")

@@ -1,4 +1,4 @@
-from typing import Any
+"""Starting, following and cancelling training runs."""
 
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser
@@ -6,7 +6,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from arqam.accounts.models import Scope
-from arqam.api.base import Endpoint, InCampaign, Paging, documented, find, page_of
+from arqam.api.base import Endpoint, InCampaign, documented, find
+from arqam.api.pagination import PageQuery, page_serializer, paginate
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from arqam.training.models import MOST_SEED, TrainingRun
@@ -32,8 +33,8 @@ class CheckSerializer(serializers.Serializer):
 
 class RunSerializer(serializers.Serializer):
     id = serializers.IntegerField()
-    campaign = serializers.CharField()
-    model = serializers.CharField()
+    campaign = serializers.CharField(source="campaign.slug")
+    model = serializers.CharField(source="model_name")
     status = serializers.ChoiceField(JobStatus.values)
     percent = serializers.IntegerField()
     error = serializers.CharField(allow_blank=True)
@@ -42,36 +43,32 @@ class RunSerializer(serializers.Serializer):
     code_version = serializers.CharField(allow_blank=True)
     curves = CheckSerializer(many=True)
     version = serializers.CharField(allow_null=True, help_text="The id of the version that it made.")
-    promoted = serializers.BooleanField()
+    promoted = serializers.SerializerMethodField()
+
+    def get_promoted(self, run: TrainingRun) -> bool:
+        return hasattr(run, "version") and run.version.promoted
 
 
-def _describe(run: TrainingRun) -> dict[str, Any]:
-    version = getattr(run, "version", None)
-    plain = ("id", "status", "percent", "error", "settings", "seed", "code_version", "curves")
-    return {
-        **{name: getattr(run, name) for name in plain},
-        "campaign": run.campaign.slug,
-        "model": run.model_name,
-        "version": version and str(version),
-        "promoted": bool(version and version.promoted),
-    }
+RunPage = page_serializer(RunSerializer)
 
 
 class Runs(Endpoint):
-    scope, parser_classes = Scope.TRAIN, [JSONParser]
+    scope = Scope.TRAIN
+    parser_classes = [JSONParser]
 
-    @documented("list_runs", {200: page_of(RunSerializer)}, parameters=[Paging])
+    @documented("list_runs", {200: RunPage}, parameters=[PageQuery])
     def get(self, request: Request) -> Response:
         """List training runs."""
-        campaign, given = self.in_campaign(Paging)
-        return self.page(_RUNS.filter(campaign=campaign), given, _describe)
+        campaign, query = self.read_in_campaign(PageQuery)
+        return Response(RunPage(paginate(_RUNS.filter(campaign=campaign), request, query["limit"])).data)
 
     @documented("start_run", {202: RunSerializer}, request=NewRunSerializer)
     def post(self, request: Request) -> Response:
         """Start a run, or get the one that is already training that model. The promotion rule applies to it."""
-        campaign, given = self.in_campaign(NewRunSerializer)
-        name = given.pop("model", campaign.model_name)
-        return Response(_describe(scheduling.request_run(campaign, name, **given)), status=202)
+        campaign, options = self.read_in_campaign(NewRunSerializer)
+        model_name = options.pop("model", campaign.model_name)
+        run = scheduling.request_run(campaign, model_name, **options)
+        return Response(RunSerializer(run).data, status=202)
 
 
 class OneRun(Endpoint):
@@ -80,7 +77,7 @@ class OneRun(Endpoint):
     @documented("get_run", {200: RunSerializer})
     def get(self, request: Request, run_id: int) -> Response:
         """Follow a run."""
-        return Response(_describe(find(_RUNS, run_id, "run")))
+        return Response(RunSerializer(find(_RUNS, run_id, "run")).data)
 
 
 class CancelRun(Endpoint):
@@ -90,4 +87,4 @@ class CancelRun(Endpoint):
     def post(self, request: Request, run_id: int) -> Response:
         """Cancel a run. One that has ended stays as it is."""
         leases.cancel(find(_RUNS, run_id, "run"))
-        return Response(_describe(find(_RUNS, run_id, "run")))
+        return Response(RunSerializer(find(_RUNS, run_id, "run")).data)

@@ -1,3 +1,5 @@
+"""Making, following and downloading releases of the corpus."""
+
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
@@ -5,11 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from arqam.accounts.models import Scope
-from arqam.api.base import Endpoint, InCampaign, Paging, documented, find, page_of
+from arqam.api.base import Endpoint, InCampaign, documented, find
+from arqam.api.pagination import PageQuery, page_serializer, paginate
 from arqam.releases import building
 from arqam.releases.models import Format, Release
 from arqam.releases.serializers import ReleaseSerializer
 from arqam.web.release_files import download_release
+
+ReleasePage = page_serializer(ReleaseSerializer)
 
 
 class NewReleaseSerializer(InCampaign):
@@ -21,17 +26,18 @@ class NewReleaseSerializer(InCampaign):
 class Releases(Endpoint):
     scope = Scope.RELEASES
 
-    @documented("list_releases", {200: page_of(ReleaseSerializer)}, parameters=[Paging])
+    @documented("list_releases", {200: ReleasePage}, parameters=[PageQuery])
     def get(self, request: Request) -> Response:
         """List the releases of the corpus."""
-        campaign, given = self.in_campaign(Paging)
-        return self.page(campaign.releases.all(), given, lambda release: ReleaseSerializer(release).data)
+        campaign, query = self.read_in_campaign(PageQuery)
+        return Response(ReleasePage(paginate(campaign.releases.all(), request, query["limit"])).data)
 
     @documented("make_release", {202: ReleaseSerializer}, request=NewReleaseSerializer)
     def post(self, request: Request) -> Response:
         """Have a worker make a release."""
-        campaign, given = self.in_campaign(NewReleaseSerializer)
-        return Response(ReleaseSerializer(building.request(campaign, **given)).data, status=202)
+        campaign, options = self.read_in_campaign(NewReleaseSerializer)
+        release = building.request(campaign, **options)
+        return Response(ReleaseSerializer(release).data, status=202)
 
 
 class OneRelease(Endpoint):

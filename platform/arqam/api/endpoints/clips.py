@@ -1,4 +1,4 @@
-from typing import Any
+"""Listing, hearing and reviewing clips."""
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -7,12 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from arqam.accounts.keys import reviewer_for
-from arqam.accounts.models import Scope
-from arqam.api.base import Endpoint, Paging, documented, find, page_of
+from arqam.accounts.models import Scope, User
+from arqam.api.base import Endpoint, documented, find
+from arqam.api.pagination import PageQuery, page_serializer, paginate
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.review import decisions
 from arqam.errors import ErrorCode, Refused
 from arqam.web import playback
+from arqam.web.ids import LARGEST_REVISION
 from recognizer.audio import Span
 
 _LOOKUPS = {"status": "status", "label": "label", "dialect": "take__speaker__dialect", "split": "take__speaker__split"}
@@ -20,27 +22,38 @@ _LOOKUPS = {"status": "status", "label": "label", "dialect": "take__speaker__dia
 _CLIPS = Clip.objects.exclude(status=ClipStatus.REPLACED).select_related("take__speaker")
 
 
-class ClipFilter(Paging):
+class ClipQuery(PageQuery):
     status = serializers.ChoiceField(ClipStatus.values, required=False)
     label = serializers.CharField(required=False)
     dialect = serializers.CharField(required=False)
     split = serializers.ChoiceField(Split.values, required=False)
 
 
+class LabelField(serializers.CharField):
+    # The database holds "no word" as an empty string.
+    def to_representation(self, label: str) -> str | None:
+        return label or None
+
+
 class ClipSerializer(serializers.Serializer):
     id = serializers.IntegerField()
-    take = serializers.UUIDField()
-    revision = serializers.IntegerField(help_text="Its take's. It goes up when any clip of the take changes.")
-    speaker = serializers.CharField(help_text="The pseudonym that releases use.")
-    dialect = serializers.CharField(allow_blank=True)
-    split = serializers.CharField(allow_blank=True)
-    label = serializers.CharField(allow_null=True, help_text="Null for a stray sound.")
+    take = serializers.UUIDField(source="take_id")
+    revision = serializers.IntegerField(
+        source="take.revision", help_text="Its take's. It goes up when any clip of the take changes."
+    )
+    speaker = serializers.CharField(source="take.speaker.pseudonym", help_text="The pseudonym that releases use.")
+    dialect = serializers.CharField(source="take.speaker.dialect", allow_blank=True)
+    split = serializers.CharField(source="take.speaker.split", allow_blank=True)
+    label = LabelField(allow_null=True, help_text="Null for a stray sound.")
     start = serializers.FloatField()
     end = serializers.FloatField()
-    heard = serializers.CharField(allow_null=True)
+    heard = LabelField(allow_null=True)
     confidence = serializers.FloatField(allow_null=True)
     flags = serializers.ListField(child=serializers.CharField())
     status = serializers.ChoiceField(ClipStatus.values)
+
+
+ClipPage = page_serializer(ClipSerializer)
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -50,33 +63,23 @@ class DecisionSerializer(serializers.Serializer):
     end = serializers.FloatField(required=False, min_value=0)
     reason = serializers.ChoiceField(RejectReason.values, default=RejectReason.UNCLEAR.value)
     revision = serializers.IntegerField(
-        required=False, min_value=0, max_value=2**30, help_text="If given, a take that has changed since is a conflict."
+        required=False,
+        min_value=0,
+        max_value=LARGEST_REVISION,
+        help_text="If given, a take that has changed since is a conflict.",
     )
-
-
-def describe_clip(clip: Clip) -> dict[str, Any]:
-    speaker = clip.take.speaker
-    return {
-        **{name: getattr(clip, name) for name in ("id", "start", "end", "confidence", "flags", "status")},
-        "label": clip.label or None,
-        "heard": clip.heard or None,
-        "take": clip.take_id,
-        "revision": clip.take.revision,
-        "speaker": speaker.pseudonym,
-        "dialect": speaker.dialect,
-        "split": speaker.split,
-    }
 
 
 class Clips(Endpoint):
     scope = Scope.REVIEW
 
-    @documented("list_clips", {200: page_of(ClipSerializer)}, parameters=[ClipFilter])
+    @documented("list_clips", {200: ClipPage}, parameters=[ClipQuery])
     def get(self, request: Request) -> Response:
         """List clips, but for those of blocked speakers and sources."""
-        campaign, given = self.in_campaign(ClipFilter)
-        wanted = {lookup: given[name] for name, lookup in _LOOKUPS.items() if given.get(name)}
-        return self.page(_CLIPS.unblocked().filter(campaign=campaign, **wanted), given, describe_clip)
+        campaign, query = self.read_in_campaign(ClipQuery)
+        lookups = {lookup: query[name] for name, lookup in _LOOKUPS.items() if query.get(name)}
+        clips = _CLIPS.unblocked().filter(campaign=campaign, **lookups)
+        return Response(ClipPage(paginate(clips, request, query["limit"])).data)
 
 
 class ClipAudio(Endpoint):
@@ -94,20 +97,25 @@ class ClipReview(Endpoint):
     @documented("review_clip", {200: ClipSerializer}, request=DecisionSerializer)
     def post(self, request: Request, clip_id: int) -> Response:
         """Vote on a clip, as one reviewer. Where two must agree, a lone vote leaves it pending."""
-        clip, given = find(_CLIPS, clip_id, "clip"), self.read(DecisionSerializer)
-        label, reason = given.get("label", clip.label), given["reason"] if given["action"] == "reject" else ""
+        clip = find(_CLIPS, clip_id, "clip")
+        fields = self.read(DecisionSerializer)
+        label = fields.get("label", clip.label)
+        reason = fields["reason"] if fields["action"] == "reject" else ""
         if not label and not reason:
             raise serializers.ValidationError({"label": "A stray sound needs a label to be approved."})
         reviewer = reviewer_for(self.key)
-        if given.keys() & {"start", "end", "revision"}:
-            span = Span(given.get("start", clip.start), given.get("end", clip.end))
-            revision = given.get("revision", clip.take.revision)
+        if fields.keys() & {"start", "end", "revision"}:
+            span = Span(fields.get("start", clip.start), fields.get("end", clip.end))
+            revision = fields.get("revision", clip.take.revision)
             decisions.save_review(clip.take_id, reviewer, revision, [decisions.Decision(clip.pk, label, span, reason)])
         else:
-            stamps = {clip.pk: decisions.stamp(clip)}
-            results = decisions.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
-            if results[clip.pk] != decisions.Result.DONE:
-                raise Refused(
-                    "Someone else changed this clip first, so your decision was not saved.", ErrorCode.CONFLICT
-                )
-        return Response(describe_clip(find(_CLIPS, clip_id, "clip")))
+            _vote(clip, reviewer, label, reason)
+        return Response(ClipSerializer(find(_CLIPS, clip_id, "clip")).data)
+
+
+def _vote(clip: Clip, reviewer: User, label: str, reason: str) -> None:
+    """Decide one clip as it stands, whatever has become of the others in its take."""
+    stamps = {clip.pk: decisions.stamp(clip)}
+    results = decisions.decide_clips(clip.campaign, reviewer, stamps, label=label, reason=reason)
+    if results[clip.pk] != decisions.Result.DONE:
+        raise Refused("Someone else changed this clip first, so your decision was not saved.", ErrorCode.CONFLICT)

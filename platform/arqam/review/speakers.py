@@ -1,4 +1,6 @@
-"""Counts for each speaker, duplicates, and how far reviewers agree."""
+"""The list of speakers, and merging and blocking them."""
+
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -12,40 +14,55 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, reviewers_only
 from arqam.corpus import campaigns, speakers
-from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, Review, Speaker
-from arqam.corpus.review import figures
+from arqam.corpus.models import Campaign, Clip, ClipStatus, Speaker
 from arqam.corpus.spelling import without_nul
 from arqam.errors import Refused
 from arqam.review.remaining import left_by_withdrawals
+from arqam.web.ids import parse_id
 from arqam.web.selection import selected_campaign
+
+_SPEAKERS_PER_PAGE = 50
+_MOST_DUPLICATES_SHOWN = 50
 
 
 @reviewers_only
 def speaker_list(request: StaffRequest) -> HttpResponse:
-    campaign, search = selected_campaign(request), without_nul(request.GET.get("q", "")).strip()
+    """Each speaker's counts, and the takes that repeat another speaker's."""
+    campaign = selected_campaign(request)
+    search = without_nul(request.GET.get("q", "")).strip()
     listed = campaign.speakers.filter(merged_into=None).select_related("source").order_by("-pk")
     if search:
         listed = listed.filter(Q(name__icontains=search) | Q(public_id__istartswith=search))
-    page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    clips = Clip.objects.unblocked().filter(take__speaker__in=list(page)).values(speaker=F("take__speaker")).order_by()
-    tallies = {status: Count("pk", filter=Q(status=status)) for status in ClipStatus.values}
-    counts = {row["speaker"]: row for row in clips.annotate(takes=Count("take", distinct=True), **tallies)}
+    page = Paginator(listed, _SPEAKERS_PER_PAGE).get_page(request.GET.get("page"))
+    counts = _counts_by_speaker(list(page))
     copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
     context = {
         "campaign": campaign,
         "search": search,
         "page": page,
         "rows": [(speaker, counts.get(speaker.pk, {})) for speaker in page],
-        "duplicates": copies.select_related("speaker", "duplicate_of__speaker").order_by("-created_at")[:50],
+        "duplicates": copies.select_related("speaker", "duplicate_of__speaker").order_by("-created_at")[
+            :_MOST_DUPLICATES_SHOWN
+        ],
         "remaining": left_by_withdrawals(campaign) if request.user.is_admin else [],
     }
     return render(request, "review/speakers.html", context)
 
 
+def _counts_by_speaker(listed: list[Speaker]) -> dict[int, Any]:
+    """By speaker's id: how many `takes` they have, and how many clips of each status."""
+    clips = Clip.objects.unblocked().filter(take__speaker__in=listed)
+    by_speaker = clips.values(speaker=F("take__speaker")).order_by()
+    by_status = {status: Count("pk", filter=Q(status=status)) for status in ClipStatus.values}
+    rows = by_speaker.annotate(takes=Count("take", distinct=True), **by_status)
+    return {row["speaker"]: row for row in rows}
+
+
 @admins_only
 @require_POST
 def merge(request: StaffRequest) -> HttpResponse:
-    ids = [pk for pk in request.POST.getlist("speaker") if pk.isdecimal() and len(pk) < 19]
+    """Make the two ticked speakers one."""
+    ids = [pk for pk in map(parse_id, request.POST.getlist("speaker")) if pk]
     chosen = list(Speaker.objects.filter(pk__in=ids).order_by("pk"))
     try:
         kept = _merge_once(chosen)
@@ -63,17 +80,18 @@ def _merge_once(chosen: list[Speaker]) -> Speaker:
     current = list(Speaker.objects.filter(pk__in=[speaker.pk for speaker in chosen]).order_by("pk"))
     if len(current) != 2:
         raise Refused(_("Choose two different speakers of one campaign."))
-    people = [speaker.merged_into or speaker for speaker in current]
-    if people[0] != people[1]:
+    first, second = (speaker.merged_into or speaker for speaker in current)
+    if first != second:
         for speaker in current:
             _refuse_if_merged(speaker)
         speakers.merge(*current)
-    return people[0]
+    return first
 
 
 @admins_only
 @require_POST
 def block(request: StaffRequest, speaker_id: int) -> HttpResponse:
+    """Block a speaker, or unblock them if the address has `?undo`."""
     speaker = Speaker.objects.filter(pk=speaker_id).first()
     if speaker is None:
         messages.error(request, _("That speaker has been withdrawn, so nothing was changed."))
@@ -113,17 +131,3 @@ def _back_to_list(request: StaffRequest, campaign: Campaign) -> HttpResponse:
     """Redirects to the list as it was shown: the same campaign, search and page."""
     place = {name: request.GET[name] for name in ("q", "page") if request.GET.get(name)}
     return redirect(reverse("speakers", query={"campaign": campaign.slug, **place}))
-
-
-@reviewers_only
-def review_figures(request: StaffRequest) -> HttpResponse:
-    campaign = selected_campaign(request)
-    reviews = Review.objects.filter(take__campaign=campaign).select_related("reviewer").order_by("-pk")
-    context = {
-        "campaign": campaign,
-        "audit": figures.audit_errors(campaign),
-        "machine_approved": campaign.clips.unblocked().filter(approver=Approver.MACHINE).count(),
-        "agreement": figures.agreement(campaign),
-        "page": Paginator(reviews, 30).get_page(request.GET.get("page")),
-    }
-    return render(request, "review/figures.html", context)

@@ -1,0 +1,57 @@
+"""The campaigns, and the consent text of each."""
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from arqam.api.base import Endpoint, documented
+from arqam.api.pagination import PageQuery, page_serializer, paginate
+from arqam.corpus.campaigns import offered_dialects
+from arqam.corpus.live import live_model
+from arqam.corpus.models import Campaign, Consent
+
+
+def dialect_codes(campaign: Campaign) -> list[str]:
+    """The dialects that a new speaker may choose from."""
+    return [dialect.code for region in offered_dialects(campaign).values() for dialect in region]
+
+
+class ConsentSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Consent
+        fields = ("version", "text_ar", "text_en", "licence")
+
+
+class CampaignSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    name = serializers.CharField(source="__str__")
+    language = serializers.CharField()
+    vocabulary = serializers.ListField(child=serializers.CharField())
+    dialects = serializers.SerializerMethodField()
+    takes_per_speaker = serializers.IntegerField()
+    paused = serializers.BooleanField()
+    live_model = serializers.SerializerMethodField()
+    consent = ConsentSerializer()
+
+    def get_dialects(self, campaign: Campaign) -> list[str]:
+        return dialect_codes(campaign)
+
+    def get_live_model(self, campaign: Campaign) -> str | None:
+        model = live_model(campaign)
+        return model.id if model else None
+
+
+CampaignPage = page_serializer(CampaignSerializer)
+
+
+class Campaigns(Endpoint):
+    scope = None
+
+    @documented("list_campaigns", {200: CampaignPage}, parameters=[PageQuery])
+    def get(self, request: Request) -> Response:
+        """List the campaigns, each with the consent text to show to speakers."""
+        query = self.read(PageQuery)
+        campaigns = Campaign.objects.all()
+        if query.get("campaign"):
+            campaigns = campaigns.filter(slug=query["campaign"])
+        return Response(CampaignPage(paginate(campaigns, request, query["limit"])).data)

@@ -1,0 +1,158 @@
+"""Adding speakers, renewing their consent, and withdrawing them."""
+
+import secrets
+import uuid
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from arqam.accounts.models import Scope
+from arqam.api import idempotency
+from arqam.api.base import Endpoint, InCampaign, documented
+from arqam.api.endpoints.campaigns import dialect_codes
+from arqam.corpus import campaigns, speakers
+from arqam.corpus.models import AgeBand, Campaign, Consent, Gender, Speaker, Tombstone
+from arqam.errors import ErrorCode, Refused
+from arqam.privacy import withdrawal
+from arqam.web.addresses import full_address
+
+_SHORTEST_KEY_CHARACTERS = 16
+_SECRET_BYTES = 32
+# How long a repeated request gives the private link again.
+_REPEAT_WINDOW = timedelta(days=1)
+_REMAINING_TAKES = OpenApiParameter(
+    "Arqam-Remaining-Takes",
+    int,
+    OpenApiParameter.HEADER,
+    response=[204],
+    description="How many takes stay, because another speaker sent the same recording.",
+)
+_FILES_DELETED = OpenApiParameter(
+    "Arqam-Files-Deleted",
+    bool,
+    OpenApiParameter.HEADER,
+    response=[204],
+    description="False while storage still holds files, whose deletion finishes by itself.",
+)
+
+
+class AgreementSerializer(serializers.Serializer):
+    consent_version = serializers.IntegerField(help_text="Of the text that the speaker was shown and agreed to.")
+
+
+class NewSpeakerSerializer(InCampaign, AgreementSerializer):
+    dialect = serializers.CharField(help_text="One of the campaign's `dialects`.")
+    gender = serializers.ChoiceField(Gender.values, required=False)
+    age_band = serializers.ChoiceField(AgeBand.values, required=False)
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    speaker: Speaker
+    private_link: str
+
+
+class SpeakerSerializer(serializers.Serializer):
+    id = serializers.UUIDField(source="speaker.public_id")
+    private_link = serializers.CharField(
+        help_text="Give it to the speaker: it lets them hear and withdraw their voice."
+    )
+
+
+def find_speaker(public_id: uuid.UUID) -> Speaker:
+    """A speaker who gave their consent here. An imported one has none to submit under, and counts as unknown."""
+    speaker = Speaker.objects.filter(public_id=public_id).exclude(consent=None).first()
+    if speaker is None:
+        raise Refused("There is no such speaker.", ErrorCode.UNKNOWN_SPEAKER)
+    return speaker
+
+
+def current_consent(campaign: Campaign, version: int) -> Consent:
+    """The campaign's consent text. Raises `Refused` if `version` is not the newest."""
+    consent = campaign.consent
+    if consent.version != version:
+        raise Refused(
+            f"The speaker must agree to version {consent.version} of the consent text.", ErrorCode.CONSENT_CHANGED
+        )
+    return consent
+
+
+class Speakers(Endpoint):
+    scope = Scope.SUBMIT
+
+    @documented(
+        "add_speaker", {201: SpeakerSerializer}, request=NewSpeakerSerializer, parameters=[idempotency.PARAMETER]
+    )
+    def post(self, request: Request) -> Response:
+        """Add a speaker who has agreed to the campaign's consent text."""
+        campaign, fields = self.read_in_campaign(NewSpeakerSerializer)
+        dialects = dialect_codes(campaign)
+        if fields["dialect"] not in dialects:
+            raise serializers.ValidationError({"dialect": f"Choose from: {', '.join(dialects)}."})
+        _refuse_short_key(request)
+        secret = idempotency.derived_secret(request, "speaker") or secrets.token_bytes(_SECRET_BYTES)
+        token = secret[:16].hex()
+        public_id = uuid.UUID(bytes=secret[16:])
+        traits = {name: fields.get(name, "") for name in ("dialect", "gender", "age_band")}
+        speaker = _enrol_once(campaign, fields["consent_version"], token, public_id, traits)
+        private_link = full_address(request, reverse("private_link", args=[token]))
+        return Response(SpeakerSerializer(Enrolment(speaker, private_link)).data, status=201)
+
+
+def _refuse_short_key(request: Request) -> None:
+    idempotency_key = request.headers.get(idempotency.HEADER)
+    if idempotency_key and len(idempotency_key) < _SHORTEST_KEY_CHARACTERS:
+        advice = f"make it random and at least {_SHORTEST_KEY_CHARACTERS} characters long"
+        raise serializers.ValidationError({idempotency.HEADER: f"It gives the private link again, so {advice}."})
+
+
+def _enrol_once(
+    campaign: Campaign, consent_version: int, token: str, public_id: uuid.UUID, traits: dict[str, str]
+) -> Speaker:
+    """Make the speaker, or find the one that the same request made lately."""
+    with transaction.atomic():
+        campaigns.lock(campaign.pk)
+        was_enrolled = speakers.find_by_link(token) or Tombstone.objects.filter(speaker_id=public_id).exists()
+        if not was_enrolled:
+            consent = current_consent(campaign, consent_version)
+            speakers.enrol(campaign, consent.pk, token=token, public_id=public_id, **traits)
+    recent = campaign.speakers.filter(created_at__gt=timezone.now() - _REPEAT_WINDOW)
+    speaker = recent.filter(public_id=public_id, **traits).first()
+    if speaker is None:
+        raise idempotency.key_reused()
+    return speaker
+
+
+class OneSpeaker(Endpoint):
+    scope = Scope.SUBMIT
+
+    @documented("renew_consent", {204: None}, request=AgreementSerializer)
+    def put(self, request: Request, speaker_id: uuid.UUID) -> Response:
+        """Record that a speaker has agreed to a new consent text."""
+        speaker = find_speaker(speaker_id)
+        consent = current_consent(speaker.campaign, self.read(AgreementSerializer)["consent_version"])
+        Speaker.objects.filter(pk=speaker.pk).update(consent=consent)
+        return Response(status=204)
+
+    @documented("withdraw_speaker", {204: None}, parameters=[_REMAINING_TAKES, _FILES_DELETED])
+    def delete(self, request: Request, speaker_id: uuid.UUID) -> Response:
+        """Withdraw a speaker: their recordings are deleted, and releases that held them are revoked."""
+        job = withdrawal.find(speaker_id)
+        if job is None:
+            # Some withdrawn speakers, such as a merged one, have only a tombstone.
+            if Tombstone.objects.filter(speaker_id=speaker_id).exists():
+                return Response(status=204)
+            speaker = find_speaker(speaker_id)
+            job = withdrawal.withdraw(speaker.merged_into or speaker)
+        headers = {
+            _REMAINING_TAKES.name: str(job.remaining.count()),
+            _FILES_DELETED.name: str(job.files_deleted).lower(),
+        }
+        return Response(status=204, headers=headers)

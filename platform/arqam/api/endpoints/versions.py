@@ -1,0 +1,153 @@
+"""Trained models: their list, their figures and their bundles."""
+
+from dataclasses import dataclass
+from datetime import UTC
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from arqam.accounts.models import Scope
+from arqam.api.base import Endpoint, InCampaign, documented
+from arqam.api.pagination import Page, PageQuery, page_serializer, paginate
+from arqam.corpus.models import AgeBand, Gender, Split
+from arqam.training.evaluation import results
+from arqam.training.evaluation.summaries import Summary, summarise
+from arqam.training.models import ModelVersion
+from arqam.training.versions import promotion, sharing
+from recognizer.evaluation.intervals import Score
+from recognizer.evaluation.metrics import LabelScore, calibration_error, label_scores
+
+
+class ScoreSerializer(serializers.Serializer):
+    accuracy = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True, help_text="Of a 95% interval over speakers. Null if too few.")
+    high = serializers.FloatField(allow_null=True)
+    right = serializers.IntegerField()
+    clips = serializers.IntegerField()
+    speakers = serializers.IntegerField()
+
+
+@dataclass(frozen=True)
+class ScoredVersion:
+    version: ModelVersion
+    summary: Summary
+
+    @property
+    def live(self) -> bool:
+        return self.version.bundle == self.version.campaign.live_bundle
+
+
+class VersionSerializer(serializers.Serializer):
+    id = serializers.CharField(source="version")
+    name = serializers.CharField(source="version.name")
+    live = serializers.BooleanField()
+    retired = serializers.BooleanField(source="version.retired")
+    created_at = serializers.DateTimeField(source="version.created_at", default_timezone=UTC)
+    validation = ScoreSerializer(source="summary.validation")
+    test = ScoreSerializer(source="summary.test")
+
+
+VersionPage = page_serializer(VersionSerializer)
+
+
+class MetricsQuery(InCampaign):
+    split = serializers.ChoiceField([Split.TEST.value, Split.VALIDATION.value], default=Split.TEST.value)
+    dialect = serializers.CharField(required=False)
+    gender = serializers.ChoiceField(Gender.values, required=False)
+    age_band = serializers.ChoiceField(AgeBand.values, required=False)
+
+
+class WordScoreSerializer(serializers.Serializer):
+    label = serializers.CharField()
+    clips = serializers.IntegerField()
+    precision = serializers.FloatField(allow_null=True)
+    recall = serializers.FloatField(allow_null=True)
+    f1 = serializers.FloatField(allow_null=True)
+
+
+class MetricsSerializer(serializers.Serializer):
+    model = serializers.CharField(source="version")
+    score = ScoreSerializer()
+    words = WordScoreSerializer(many=True)
+    matrix = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="A row for each word said and a column for each heard, as in `words`, and a last column for none.",
+    )
+    dialects = serializers.DictField(child=ScoreSerializer())
+    noise = serializers.DictField(child=ScoreSerializer(), help_text="By signal-to-noise ratio, in decibels.")
+    calibration_error = serializers.FloatField(allow_null=True)
+
+
+class VersionMetrics:
+    """A version's figures on one split, for the speakers with the given traits."""
+
+    def __init__(self, version: ModelVersion, split: str, **traits: str) -> None:
+        self.version = version
+        self._campaign = version.campaign
+        self._results = results.load(version, split, **traits)
+        self._on_words = self._results.words
+        self.score = self._on_words.score()
+        self.matrix = self._on_words.matrix(len(self._campaign.vocabulary))
+
+    @property
+    def words(self) -> list[LabelScore]:
+        return label_scores(self._campaign.vocabulary, self.matrix)
+
+    @property
+    def dialects(self) -> dict[str, Score]:
+        groups = self._on_words.by(results.trait_of(self._campaign, "dialect"))
+        return {code: group.score() for code, group in groups.items()}
+
+    @property
+    def noise(self) -> dict[int, Score]:
+        return {snr_db: group.score() for snr_db, group in self._results.in_noise().items() if snr_db is not None}
+
+    @property
+    def calibration_error(self) -> float | None:
+        if not self._on_words:
+            return None
+        return calibration_error(self._on_words.confidence.tolist(), self._on_words.right.tolist())
+
+
+class Versions(Endpoint):
+    scope = Scope.METRICS
+
+    @documented("list_models", {200: VersionPage}, parameters=[PageQuery])
+    def get(self, request: Request) -> Response:
+        """List the trained versions."""
+        campaign, query = self.read_in_campaign(PageQuery)
+        page = paginate(promotion.listed(campaign), request, query["limit"])
+        scored = [ScoredVersion(version, summarise(version)) for version in page.results]
+        return Response(VersionPage(Page(scored, page.next)).data)
+
+
+class Metrics(Endpoint):
+    scope = Scope.METRICS
+
+    @documented("get_metrics", {200: MetricsSerializer}, parameters=[MetricsQuery])
+    def get(self, request: Request, model: str) -> Response:
+        """A version's figures. `model` is its id, or a model's name for the newest."""
+        campaign, query = self.read_in_campaign(MetricsQuery)
+        version = promotion.find_version(campaign, model)
+        split = query.pop("split")
+        if split == Split.TEST:
+            split = results.reported_split(version)
+        return Response(MetricsSerializer(VersionMetrics(version, split, **query)).data)
+
+
+class ModelBundle(Endpoint):
+    scope = Scope.RELEASES
+
+    @documented("get_bundle", {(200, "application/zip"): OpenApiTypes.BINARY}, parameters=[InCampaign])
+    def get(self, request: Request, model: str) -> HttpResponse:
+        """A bundle, with its model card inside. One that holds voices also needs the scope `review`."""
+        campaign, _query = self.read_in_campaign(InCampaign)
+        model_ref = promotion.find_model(campaign, model)
+        if sharing.holds_voices(model_ref.name):
+            self.require(Scope.REVIEW)
+        headers = {"Content-Disposition": str(content_disposition_header(True, f"{model_ref.id}.arqam"))}
+        return HttpResponse(sharing.with_card(campaign, model_ref).to_bytes(), "application/zip", headers=headers)
