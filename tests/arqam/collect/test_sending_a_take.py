@@ -62,9 +62,18 @@ def test_anothers_take_id_overwrites_nothing(vowels):
     assert files.read(take.id, "original") == sounds.wav(voice=1)
 
 
-@pytest.mark.parametrize("fields", [{"ticket": "forged"}, {"id": "7"}, {"redo_of": uuid.uuid4()}])
-def test_a_bad_request_stores_nothing(vowels, fields):
-    assert Visitor(vowels).send(sounds.wav(), **fields).status_code == 400
+@pytest.mark.parametrize(
+    ("fields", "status", "code"),
+    [
+        ({"ticket": "forged"}, 409, "speaker_gone"),
+        ({"id": "7"}, 400, "bad_request"),
+        ({"redo_of": uuid.uuid4()}, 400, "bad_request"),
+    ],
+)
+def test_a_bad_request_stores_nothing(vowels, fields, status, code):
+    response = Visitor(vowels).send(sounds.wav(), **fields)
+    assert response.status_code == status
+    assert response.json()["code"] == code
     assert not Take.objects.exists()
 
 

@@ -158,7 +158,11 @@ def test_a_blocked_speaker_leaves_the_queue_and_the_training_data(vowels, admin)
     visitor.record()
     admin.post(f"/review/speakers/{visitor.speaker.pk}/block/")
 
-    assert (next_id(admin), usable_clips(vowels).count(), visitor.send(sounds.wav()).status_code) == (None, 0, 400)
+    assert next_id(admin) is None
+    assert usable_clips(vowels).count() == 0
+    refused = visitor.send(sounds.wav())
+    assert refused.status_code == 409
+    assert refused.json()["code"] == "speaker_gone"
     admin.post(f"/review/speakers/{visitor.speaker.pk}/block/?undo")
     assert (usable_clips(vowels).count(), Speaker.objects.get().blocked) == (3, False)
 
