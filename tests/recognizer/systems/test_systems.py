@@ -20,10 +20,10 @@ from recognizer.training.system_fitting import fit_system
 from tests import sounds
 
 BRIEFLY = {
-    "dtw": {"centre": "corpus"},
-    # A steady vowel's deltas are only noise, which would waste so small a codebook.
+    # A held vowel's deltas follow only its wandering pitch, and say nothing of the word.
+    "dtw": {"centre": "corpus", "features": "energy"},
     "dhmm": {"codebook": 16, "centre": "corpus", "features": "energy"},
-    "dtw-dhmm": {"codebook": 16, "centre": "corpus"},
+    "dtw-dhmm": {"codebook": 16, "centre": "corpus", "features": "energy"},
     "mlp-mfcc": {"iterations": 40},
     "elman": {"iterations": 40, "loss": "msereg"},
 }
