@@ -15,8 +15,6 @@ FFT_SIZE = 400
 HOP = 160
 FRAMES_PER_SECOND = RATE // HOP
 BIN_HZ = np.linspace(0, RATE / 2, FFT_SIZE // 2 + 1)
-# The silence that a tagger hears before and after a recording.
-PADDING_FRAMES = 8
 
 _HANN = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
 

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from recognizer.audio import Audio, Floats, Span
-from recognizer.dsp.activity import rise_above_noise
-from recognizer.dsp.spectrum import PADDING_FRAMES, power_spectrum
+from recognizer.dsp.analysis import PADDING_FRAMES, Analysis, analyse
 from recognizer.models.bundle import Bundle, Calibration
 from recognizer.models.front_ends import build_front_end
 from recognizer.models.model import Prediction, Word
@@ -18,8 +17,6 @@ from recognizer.models.viterbi import find_words
 
 # A tightly cropped word still gets some silence on each side, as words have in training.
 _PADDING_STEPS = PADDING_FRAMES // FRAMES_PER_STEP
-# The innermost frame of the padding overlaps the recording.
-_SILENT_FRAMES = PADDING_FRAMES - 1
 
 # What makes a sound faint.
 _NOISE_SWELLS_DB = 12.0
@@ -137,16 +134,16 @@ class Tagger:
 
     def tag(self, audio: Audio) -> Tagging:
         """The log probabilities of each step of a recording."""
-        return self.tag_spectrum(power_spectrum(audio, padding_frames=PADDING_FRAMES), audio.seconds)
+        return self.tag_analysed(analyse(audio))
 
-    def tag_spectrum(self, padded_power: Floats, seconds: float) -> Tagging:
-        """`tag`, for a recording whose `Analysis.padded_power` is at hand."""
-        steps = len(padded_power) // FRAMES_PER_STEP
-        power = padded_power[: steps * FRAMES_PER_STEP]
-        frame_rise = np.pad(rise_above_noise(power[_SILENT_FRAMES:-_SILENT_FRAMES]), _SILENT_FRAMES)
+    def tag_analysed(self, analysis: Analysis) -> Tagging:
+        """`tag`, for a recording that has been analysed already."""
+        steps = len(analysis.padded_power) // FRAMES_PER_STEP
+        whole_steps = slice(steps * FRAMES_PER_STEP)
+        features = self.front_end(analysis.padded_power[None, whole_steps]).astype(np.float32)
+        frame_rise = np.pad(analysis.rise, PADDING_FRAMES)[whole_steps]
         step_rise = frame_rise.reshape(steps, FRAMES_PER_STEP).max(axis=1)
-        features = self.front_end(power[None]).astype(np.float32)
-        return Tagging.from_logits(self.logits(features)[0], step_rise, seconds)
+        return Tagging.from_logits(self.logits(features)[0], step_rise, analysis.audio.seconds)
 
     def predict(self, audio: Audio) -> Prediction:
         """Every word of the vocabulary in a recording."""

@@ -1,6 +1,6 @@
 """Everything that is derived from one recording. Its stages are, in order:
 
-1. `analyse` computes the spectrum, the loudness and the noise floor, which stages 2 and 3 are given.
+1. `analyse` computes the spectrum and the noise floor, which stages 2 and 3 are given.
 2. `segment` finds the words, matches them to the prompt, and gives each its margins.
 3. `QualityMeter` measures each clip and the whole note, which gives their flags.
 4. `Note.denoised` and `NoteClip.mfcc` make what is stored, for a caller that asks.

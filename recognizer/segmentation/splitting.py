@@ -117,7 +117,7 @@ def _require_known_words(prompt: Sequence[str], tagger: Tagger) -> None:
 
 
 def _cut_by_tagger(analysis: Analysis, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:
-    tagging = tagger.tag_spectrum(analysis.padded_power, analysis.audio.seconds)
+    tagging = tagger.tag_analysed(analysis)
     matches = align(tagging, tagger.bundle, prompt)
     # A model can imagine words in noise, and loudness misses a voice under it. No speech means that both agree.
     surely_speech = any(match.confidence > _SURELY_SPEECH_PROBABILITY for match in matches if match.label)

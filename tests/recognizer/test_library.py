@@ -11,9 +11,11 @@ from recognizer.training.starters.corpora import read
 
 
 def test_every_form_of_one_sound_gives_one_answer(corpora):
-    path, model = corpora.root / "as-sent/three/chrome-webm-named.wav", recognizer.load()
+    path = corpora.root / "as-sent/three/chrome-webm-named.wav"
+    model = recognizer.load()
     samples = soxr.resample(read(path).samples, 16000, 44100)
-    stereo, whole = np.stack([samples, samples]), (samples * 32767).astype(np.int16)
+    stereo = np.stack([samples, samples])
+    whole = (samples * 32767).astype(np.int16)
     arrays = (
         samples,
         samples.astype(np.float64),
@@ -25,7 +27,8 @@ def test_every_form_of_one_sound_gives_one_answer(corpora):
     )
     answers = [model.predict(file) for file in (path, str(path), path.read_bytes())]
     answers += [model.predict(array, rate=44100) for array in arrays]
-    assert {answer.label for answer in answers} == {"3"} and np.ptp([answer.confidence for answer in answers]) < 0.02
+    assert {answer.label for answer in answers} == {"3"}
+    assert np.ptp([answer.confidence for answer in answers]) < 0.02
     assert model.split(samples, [3, 4], rate=44100).missing == ["4"]
 
 

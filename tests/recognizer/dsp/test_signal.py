@@ -6,9 +6,9 @@ import pytest
 from scipy import signal
 
 from recognizer.audio import RATE, Audio, Span
-from recognizer.dsp.analysis import analyse
+from recognizer.dsp.analysis import PADDING_FRAMES, analyse
 from recognizer.dsp.denoising import denoise
-from recognizer.dsp.spectrum import PADDING_FRAMES, mel_filters, power_spectrum
+from recognizer.dsp.spectrum import mel_filters, power_spectrum
 from recognizer.mfcc import mfcc
 from recognizer.models.front_ends import MEL_SCALES
 from recognizer.segmentation.notes import process_note, process_word
@@ -40,7 +40,8 @@ def test_one_spectrum_serves_both_a_note_and_its_tagger(length):
 
 
 def test_denoising_removes_noise_and_keeps_the_voice():
-    clean, noisy = sounds.note(noise=0).samples, sounds.note(noise=0.03)
+    clean = sounds.note(noise=0).samples
+    noisy = sounds.note(noise=0.03)
     left = denoise(noisy, WORDS).samples - clean
     assert 20 * np.log10(left.std() / 0.03) < -7
 
@@ -53,7 +54,8 @@ def test_denoising_keeps_any_length(length):
 @pytest.mark.parametrize("snr_db", [10, 20, 35])
 def test_snr_and_level_are_measured(snr_db):
     quality = process_note(sounds.note(noise=0.093 * 10 ** (-snr_db / 20)), sounds.WORDS, None).quality
-    assert (quality.snr_db, quality.level_db) == (pytest.approx(snr_db, abs=2), pytest.approx(-21, abs=2))
+    assert quality.snr_db == pytest.approx(snr_db, abs=2)
+    assert quality.level_db == pytest.approx(-21, abs=2)
 
 
 @pytest.mark.parametrize(

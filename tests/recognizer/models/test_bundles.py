@@ -17,11 +17,9 @@ def test_a_starter_is_small_and_survives_a_round_trip(name):
     shipped = (resources.files("recognizer") / "starters" / f"{name}.arqam").read_bytes()
     again = Bundle.from_bytes(load_starter(name).to_bytes())
     assert len(shipped) < 3_000_000
-    assert (again.labels, again.onnx, again.heard) == (
-        tuple("0123456789"),
-        load_starter(name).onnx,
-        load_starter(name).heard,
-    )
+    assert again.labels == tuple("0123456789")
+    assert again.onnx == load_starter(name).onnx
+    assert again.heard == load_starter(name).heard
 
 
 def test_a_damaged_or_newer_bundle_is_refused_with_the_reason():
@@ -53,4 +51,5 @@ def test_without_whisper_its_model_explains_and_lstm_works_with_no_heavy_import(
     }
     result = subprocess.run([sys.executable, "-c", program], env=os.environ | offline, capture_output=True, text=True)
     assert result.stdout == "None\nset()\n"
-    assert "hub could not be reached" in result.stderr and "ARQAM_WHISPER_DIR" in result.stderr
+    assert "hub could not be reached" in result.stderr
+    assert "ARQAM_WHISPER_DIR" in result.stderr
