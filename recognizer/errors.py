@@ -2,12 +2,14 @@
 
 
 class RecognizerError(Exception):
-    """`code` is stable, for programs and translations; the message is English prose."""
+    """The base of the library's errors. `code` is stable, for programs and translations; the message is English."""
 
     code = "recognizer_error"
 
 
 class UnusableAudio(RecognizerError):
+    """The recording cannot be read, or holds nothing to work on."""
+
     code = "unusable_audio"
 
 
@@ -28,10 +30,14 @@ class TooLong(UnusableAudio):
 
 
 class Silent(UnusableAudio):
+    """It is digital silence, as from a muted microphone."""
+
     code = "silent"
 
 
 class NoSpeech(UnusableAudio):
+    """It holds only background noise."""
+
     code = "no_speech"
 
 

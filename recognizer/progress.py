@@ -16,21 +16,22 @@ class Check:
 
 
 class Monitor:
-    """This one ignores everything. Raising from a method stops the training."""
+    """Is told how training goes. This base ignores it all. Raising from a method stops the training."""
 
     def step(self, done: int, total: int) -> None:
-        pass
+        """Called as the work advances."""
 
     def check(self, check: Check) -> None:
-        pass
+        """Called with each new point on the training curves."""
 
     def note(self, **facts: object) -> None:
-        """Facts to keep with the run, such as the device."""
+        """Called with facts to keep with the run, such as the device."""
 
 
 class ProgressBar(Monitor):
+    """Shows the progress on a tqdm bar."""
+
     def __init__(self, bar: Any) -> None:
-        """`bar` is a tqdm."""
         self._bar = bar
 
     def step(self, done: int, total: int) -> None:

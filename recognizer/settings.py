@@ -1,6 +1,7 @@
 """A model's settings are the fields of a frozen dataclass. Forms, commands and sweeps all read them from there."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, Self
 
@@ -8,30 +9,34 @@ from recognizer.errors import BadSetting
 
 
 def number(default: Any, least: float, most: float) -> Any:
-    """Its type is the default's."""
+    """A setting that is a number in a range. Its type is the default's."""
     return field(default=default, metadata={"range": (least, most)})
 
 
 def choice(default: str, *others: str) -> Any:
+    """A setting that is one of a few words."""
     return field(default=default, metadata={"choices": (default, *others)})
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The base of every model's settings. `name` is the model's."""
+
     name: ClassVar[str]
     # Whether its bundle keeps features from which a training speaker could be recognised.
     holds_voices: ClassVar[bool] = False
 
     @classmethod
-    def parse(cls, given: Mapping[str, object]) -> Self:
-        """From text or numbers. What is not given keeps its default. Raises `BadSetting`."""
-        known = {one.name: one for one in fields(cls)}
-        if unknown := sorted(set(given) - set(known)):
+    def parse(cls, values: Mapping[str, object]) -> Self:
+        """Reads settings from text or numbers. What is not given keeps its default. Raises `BadSetting`."""
+        known = {setting.name: setting for setting in fields(cls)}
+        if unknown := sorted(set(values) - set(known)):
             raise BadSetting(f"{cls.name} has no setting {unknown[0][:40]!r}. Its settings are: {', '.join(known)}.")
-        return cls(**{name: _read(known[name], value) for name, value in given.items()})
+        return cls(**{name: _read(known[name], value) for name, value in values.items()})
 
 
 def allowed(setting: Field[Any]) -> str:
+    """The values that a setting takes, as text for people."""
     if choices := setting.metadata.get("choices"):
         return " | ".join(choices)
     return "{:g} … {:g}".format(*setting.metadata["range"])
@@ -41,11 +46,11 @@ def _read(setting: Field[Any], value: object) -> Any:
     text = str(value).strip().lower().replace("٫", ".")
     if text in setting.metadata.get("choices", ()):
         return text
-    try:
+    if "range" in setting.metadata:
         least, most = setting.metadata["range"]
-        if least <= (found := type(setting.default)(text)) <= most:  # type: ignore[misc]
-            return found
-    except (KeyError, ValueError):
-        pass
+        with suppress(ValueError):
+            parsed = type(setting.default)(text)  # type: ignore[misc]
+            if least <= parsed <= most:
+                return parsed
     kind = "a whole number in " if isinstance(setting.default, int) else ""
     raise BadSetting(f"{setting.name} takes {kind}{allowed(setting)}, not {text[:40]!r}.")

@@ -25,7 +25,7 @@ class Words:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`validation` may be empty. It is for choosing when to stop, and is never trained on."""
+    """What a system is fitted on. `validation` may be empty: it chooses when to stop, and is never trained on."""
 
     train: Words
     validation: Words
@@ -36,7 +36,7 @@ class Lesson:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """What goes into the bundle."""
+    """What fitting found, which goes into the bundle."""
 
     arrays: list[Floats] = field(default_factory=list)
     onnx: bytes = b""
@@ -44,7 +44,10 @@ class Learned:
 
 @dataclass(frozen=True)
 class System(Settings, ABC):
-    """Import heavy libraries inside the methods: the site loads every system to list its settings."""
+    """A way to classify clips of one word, with its settings as fields.
+
+    Import heavy libraries inside the methods: the site loads every system to list its settings.
+    """
 
     paper: ClassVar[str] = ""
     reported: ClassVar[str] = ""
@@ -54,7 +57,8 @@ class System(Settings, ABC):
         """The features of a clip of one word."""
 
     @abstractmethod
-    def fit(self, lesson: Lesson) -> Learned: ...
+    def fit(self, lesson: Lesson) -> Learned:
+        """Trains on the features that `describe` gave."""
 
     @abstractmethod
     def scorer(self, learned: Learned) -> Scorer:

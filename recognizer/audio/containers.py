@@ -1,12 +1,10 @@
 """What a file's container says of its own size, which FFmpeg reads and then keeps to itself."""
 
-import re
-import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Literal
 
-from recognizer.audio import mpeg
+from recognizer.audio import mpeg, ogg
 
 ByteOrder = Literal["little", "big"]
 
@@ -17,14 +15,12 @@ _SLACK_BYTES = 128
 # Each part is opened on its own, which takes time however little it holds.
 _MOST_JOINS = 1000
 
-_OGG_HEADER_BYTES = 27
-_OGG_FIRST_PAGE = 2
-_OGG_LAST_PAGE = 4
-# Enough for a stream's first two packets, which describe it.
-_OGG_OPENING_BYTES = 1024
-# The channels and rate in the first packet of an Opus or Vorbis stream.
-_OGG_SOUND_FORMAT = re.compile(rb"OpusHead.(.)|\x01vorbis....(.....)", re.DOTALL)
-_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+# In WAV and AIFF.
+_FIRST_CHUNK_AT = 12
+_CHUNK_HEADER_BYTES = 8
+
+_CAF_FIRST_CHUNK_AT = 8
+_CAF_CHUNK_HEADER_BYTES = 12
 
 _MP4_HEADER_BYTES = 8
 # In place of a size, it says that one of 64 bits follows.
@@ -48,7 +44,7 @@ def is_incomplete(data: bytes, format_name: str) -> bool:
 def separate_parts(data: bytes) -> Iterator[bytes]:
     """`data`, divided wherever FFmpeg would give up: between joined files, and before a cut index. Usually whole."""
     start = 0
-    boundaries = chain(_wav_joins(data), _ogg_joins(data), _cut_mp4_index(data))
+    boundaries = chain(_wav_joins(data), ogg.joins(data), _cut_mp4_index(data))
     for boundary in islice(boundaries, _MOST_JOINS):
         yield data[start:boundary]
         start = boundary
@@ -60,27 +56,27 @@ def _number(data: bytes, at: int, size: int, order: ByteOrder = "big") -> int:
 
 
 def _overruns(data: bytes, start: int, size: int) -> bool:
-    return size < _PLACEHOLDER_BYTES and start + size > len(data) + _SLACK_BYTES
-
-
-def _only_padding(data: bytes, start: int) -> bool:
-    return not data[start:].strip(b"\0")
+    if size >= _PLACEHOLDER_BYTES:
+        return False
+    return start + size > len(data) + _SLACK_BYTES
 
 
 def _find_chunk(data: bytes, name: bytes, order: ByteOrder) -> tuple[int, int]:
     """The start and stated size of a WAV or AIFF chunk's content, or two zeros."""
-    at = 12
-    while at + 8 <= len(data):
+    at = _FIRST_CHUNK_AT
+    while at + _CHUNK_HEADER_BYTES <= len(data):
         size = _number(data, at + 4, 4, order)
         if data.startswith(name, at):
-            return at + 8, size
-        at += 8 + size + size % 2
+            return at + _CHUNK_HEADER_BYTES, size
+        at += _CHUNK_HEADER_BYTES + size + size % 2
     return 0, 0
 
 
 def _wav_incomplete(data: bytes) -> bool:
-    start, size = _find_chunk(data, b"data", "big" if data.startswith(b"RIFX") else "little")
-    if data.startswith(b"ds64", 12):
+    order: ByteOrder = "big" if data.startswith(b"RIFX") else "little"
+    start, size = _find_chunk(data, b"data", order)
+    # RF64 keeps its sizes in a chunk of their own.
+    if data.startswith(b"ds64", _FIRST_CHUNK_AT):
         size = _number(data, 28, 8, "little")
     return _overruns(data, start, size) or any(_wav_joins(data))
 
@@ -90,7 +86,7 @@ def _wav_joins(data: bytes) -> Iterator[int]:
     while data.startswith(b"RIFF", at):
         if at:
             yield at
-        at += 8 + _number(data, at + 4, 4, "little")
+        at += _CHUNK_HEADER_BYTES + _number(data, at + 4, 4, "little")
 
 
 def _aiff_incomplete(data: bytes) -> bool:
@@ -102,20 +98,24 @@ def _au_incomplete(data: bytes) -> bool:
 
 
 def _caf_incomplete(data: bytes) -> bool:
-    at = 8
-    while at + 12 <= len(data):
+    at = _CAF_FIRST_CHUNK_AT
+    while at + _CAF_CHUNK_HEADER_BYTES <= len(data):
         size = _number(data, at + 4, 8)
         if data.startswith(b"data", at):
-            return _overruns(data, at + 12, size)
-        at += 12 + size
+            return _overruns(data, at + _CAF_CHUNK_HEADER_BYTES, size)
+        at += _CAF_CHUNK_HEADER_BYTES + size
     return False
 
 
 def _asf_incomplete(data: bytes) -> bool:
     at = data.find(_ASF_FILE_PROPERTIES)
-    if at < 0 or _number(data, at + 88, 4, "little") & _ASF_BROADCAST:
+    if at < 0:
         return False
-    return _overruns(data, 0, _number(data, at + 40, 8, "little"))
+    file_size = _number(data, at + 40, 8, "little")
+    flags = _number(data, at + 88, 4, "little")
+    if flags & _ASF_BROADCAST:
+        return False
+    return _overruns(data, 0, file_size)
 
 
 def _mp4_boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
@@ -151,7 +151,8 @@ def _matroska_incomplete(data: bytes) -> bool:
     states_its_end = False
     while at < end:
         if not data[at]:
-            return states_its_end or not _only_padding(data, at)
+            only_padding = not data[at:].strip(b"\0")
+            return states_its_end or not only_padding
         size_at = at + _EBML_WIDTHS[data[at]]
         if size_at >= end:
             return True
@@ -172,64 +173,6 @@ def _matroska_incomplete(data: bytes) -> bool:
     return False
 
 
-def _ogg_pages(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each page and where it starts, until something else is met. The last may be cut."""
-    at = 0
-    while data.startswith(b"OggS", at) and at + _OGG_HEADER_BYTES <= len(data):
-        sizes_at = at + _OGG_HEADER_BYTES
-        body_at = sizes_at + data[sizes_at - 1]
-        end = body_at + sum(data[sizes_at:body_at])
-        yield at, data[at:end]
-        at = end
-
-
-def _ogg_joins(data: bytes) -> Iterator[int]:
-    """FFmpeg follows a chain of streams only while their channels and rate stay the same."""
-    formats = []
-    among_first_pages = True
-    for at, page in _ogg_pages(data):
-        is_first = bool(page[5] & _OGG_FIRST_PAGE)
-        if is_first and (found := _OGG_SOUND_FORMAT.search(page)):
-            formats.append(found.groups())
-            if not among_first_pages and formats[-2:-1] != formats[-1:]:
-                yield at
-        among_first_pages = is_first
-
-
-def _ogg_incomplete(data: bytes) -> bool:
-    # For each stream that has not ended, the number of its last page.
-    unfinished: dict[bytes, int] = {}
-    end = 0
-    for at, page in _ogg_pages(data):
-        if not _checksum_holds(page):
-            return True
-        stream = page[14:18]
-        number = _number(page, 18, 4, "little")
-        # A recording of a broadcast skips from the two opening pages to wherever it tuned in.
-        if 1 < unfinished.get(stream, 0) < number - 1:
-            return True
-        unfinished[stream] = number
-        if page[5] & _OGG_LAST_PAGE:
-            del unfinished[stream]
-        end = at + len(page)
-    if not unfinished:
-        return False
-    return _marks_its_end(data) or not _only_padding(data, end)
-
-
-def _marks_its_end(data: bytes) -> bool:
-    """Android's recorder and Telegram's write Opus with no end-of-stream page. Nor do they name an encoder."""
-    opening = data[:_OGG_OPENING_BYTES]
-    return b"OpusHead" not in opening or b"encoder=" in opening.lower()
-
-
-def _checksum_holds(page: bytes) -> bool:
-    """Ogg's checksum is zlib's, but with every bit in the other order and no inversions."""
-    blanked = page[:22] + bytes(4) + page[26:]
-    checksum = zlib.crc32(blanked.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
-    return checksum.to_bytes(4, "big").translate(_REVERSED_BITS) == page[22:26]
-
-
 _CHECKS: dict[str, Callable[[bytes], bool]] = {
     "aac": mpeg.aac_incomplete,
     "aiff": _aiff_incomplete,
@@ -238,6 +181,6 @@ _CHECKS: dict[str, Callable[[bytes], bool]] = {
     "caf": _caf_incomplete,
     "matroska": _matroska_incomplete,
     "mov": _mp4_incomplete,
-    "ogg": _ogg_incomplete,
+    "ogg": ogg.is_incomplete,
     "wav": _wav_incomplete,
 }

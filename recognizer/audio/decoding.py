@@ -10,24 +10,52 @@ import soxr
 from recognizer.audio import RATE, Audio, Floats
 from recognizer.audio.channels import mix_down, mix_whole
 from recognizer.audio.containers import separate_parts
+from recognizer.audio.samples import PCM16_FULL_SCALE
 from recognizer.audio.tracks import READ_ERRORS, Block, Track, format_name, open_container
 from recognizer.errors import Damaged, EmptyFile, NotAudio, TooLong, UnusableAudio
 
 MAX_SECONDS = 180.0
 # What files of the formats that `decode` reads are usually called.
 SUFFIXES = (
-    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".amr", ".3gp", ".webm", ".mp4", ".aif", ".aiff",
-    ".caf", ".sph", ".wma", ".au",
-)  # fmt: skip
+    ".wav",
+    ".flac",
+    ".mp3",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".m4a",
+    ".aac",
+    ".amr",
+    ".3gp",
+    ".webm",
+    ".mp4",
+    ".aif",
+    ".aiff",
+    ".caf",
+    ".sph",
+    ".wma",
+    ".au",
+)
 
 _LOWEST_RATE = 2_000
 _HIGHEST_RATE = 384_000
 # Some programs write floats on the scale of 16-bit integers.
-_LOUDEST = 1e6
-_CONTAINER_MARKS = (
-    b"ftyp", b"WAVE", b"OggS", b"fLaC", b"AIFF", b"caff", b"#!AMR", b"ID3", b"\x1a\x45\xdf\xa3", b"NIST_1A", b".snd",
+_LARGEST_SAMPLE = 1e6
+_CONTAINER_SIGNATURES = (
+    b"ftyp",
+    b"WAVE",
+    b"OggS",
+    b"fLaC",
+    b"AIFF",
+    b"caff",
+    b"#!AMR",
+    b"ID3",
+    b"\x1a\x45\xdf\xa3",
+    b"NIST_1A",
+    b".snd",
     b"\x30\x26\xb2\x75",
-)  # fmt: skip
+)
+_SIGNATURE_WITHIN_BYTES = 12
 _SUFFIX_OF_FORMAT = {"matroska": "webm", "mov": "m4a", "asf": "wma", "nistsphere": "sph"}
 
 
@@ -44,7 +72,7 @@ def decode(data: bytes, *, max_seconds: float = MAX_SECONDS) -> Audio:
     except READ_ERRORS as error:
         raise _unreadable(data) from error
     # FFmpeg takes some other files for MP3, and finds a frame here and there.
-    if reader.bad_packets > reader.good_packets and not _has_container_mark(data):
+    if reader.bad_packets > reader.good_packets and not _has_container_signature(data):
         raise _unreadable(data)
     if not any(map(len, parts)):
         raise Damaged("The file holds no sound: it is empty or truncated after its header.")
@@ -53,21 +81,25 @@ def decode(data: bytes, *, max_seconds: float = MAX_SECONDS) -> Audio:
 
 
 def from_samples(samples: np.ndarray, *, rate: int, max_seconds: float = MAX_SECONDS) -> Audio:
-    """The longer of two dimensions is time."""
+    """`Audio` from an array of numbers, whose longer dimension is time. Raises an `UnusableAudio`."""
     if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu":
         raise NotAudio(f"Expected numbers in one or two dimensions, not {samples.dtype} of shape {samples.shape}.")
     if not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
         raise NotAudio(f"The rate must be from {_LOWEST_RATE} to {_HIGHEST_RATE} samples a second, not {rate}.")
     if max(samples.shape) > max_seconds * rate:
-        raise TooLong(f"The recording is too long: the limit is {max_seconds:g} seconds.")
-    if not samples.size or max(samples.shape) * RATE < rate:
+        raise _too_long(max_seconds)
+    shorter_than_a_sample = max(samples.shape) * RATE < rate
+    if not samples.size or shorter_than_a_sample:
         raise EmptyFile("The array holds no sound.")
-    by_time = samples if samples.ndim == 2 and len(samples) >= samples.shape[1] else np.atleast_2d(samples).T
+    time_is_first = samples.ndim == 2 and len(samples) >= samples.shape[1]
+    by_time = samples if time_is_first else np.atleast_2d(samples).T
     floats = np.ascontiguousarray(by_time, np.float32)
     if samples.dtype.kind != "f":
         # The type says little: a list of 16-bit samples arrives as int64.
-        floats /= max(2**15, float(np.abs(floats).max()))
-    mono = mix_whole(_checked(floats if rate == RATE else soxr.resample(floats, rate, RATE)).T)
+        floats /= max(PCM16_FULL_SCALE, float(np.abs(floats).max()))
+    if rate != RATE:
+        floats = soxr.resample(floats, rate, RATE)
+    mono = mix_whole(_checked(floats).T)
     return Audio(mono - mono.mean())
 
 
@@ -90,7 +122,8 @@ class _Reader:
 
     def stretches(self) -> Iterator[Iterator[Floats]]:
         """Each is a run of chunks at 16 kHz, of shape (samples, channels), to be used before the next is asked for."""
-        for (rate, channels), blocks in groupby(self._within_limits(self._blocks()), lambda block: block.form):
+        all_blocks = self._within_limits(self._blocks())
+        for (rate, channels), blocks in groupby(all_blocks, lambda block: (block.rate, block.channels)):
             yield map(_checked, _resampled(blocks, rate, channels))
 
     def _blocks(self) -> Iterator[Block]:
@@ -117,7 +150,7 @@ class _Reader:
                 raise Damaged(f"The file is damaged: it claims {block.rate} samples a second.")
             samples_at_rate[block.rate] += len(block.samples)
             if sum(samples / rate for rate, samples in samples_at_rate.items()) > self._max_seconds:
-                raise TooLong(f"The recording is too long: the limit is {self._max_seconds:g} seconds.")
+                raise _too_long(self._max_seconds)
             yield block
 
 
@@ -127,10 +160,13 @@ def _mixed_stretches(reader: _Reader) -> list[Floats]:
     if len(parts) == len(mixes):
         return parts
     # One channel of many is wanted. Reading again costs less than keeping them all in case.
-    return [
-        np.concatenate([chunk[:, mix].copy() for chunk in chunks]) if isinstance(mix, int) else mix
-        for mix, chunks in zip(mixes, reader.stretches(), strict=True)
-    ]
+    parts = []
+    for mix, chunks in zip(mixes, reader.stretches(), strict=True):
+        if isinstance(mix, int):
+            parts.append(np.concatenate([chunk[:, mix].copy() for chunk in chunks]))
+        else:
+            parts.append(mix)
+    return parts
 
 
 def _resampled(blocks: Iterator[Block], rate: int, channels: int) -> Iterator[Floats]:
@@ -143,16 +179,21 @@ def _resampled(blocks: Iterator[Block], rate: int, channels: int) -> Iterator[Fl
 
 
 def _checked(samples: Floats) -> Floats:
-    if not np.abs(samples).max(initial=0) < _LOUDEST:
+    # Written this way round, it catches NaN too.
+    if not np.abs(samples).max(initial=0) < _LARGEST_SAMPLE:
         raise Damaged("The file is damaged: some of its samples are impossibly large, or are not numbers.")
     return samples
 
 
-def _has_container_mark(data: bytes) -> bool:
-    return any(mark in data[:12] for mark in _CONTAINER_MARKS)
+def _has_container_signature(data: bytes) -> bool:
+    return any(signature in data[:_SIGNATURE_WITHIN_BYTES] for signature in _CONTAINER_SIGNATURES)
+
+
+def _too_long(max_seconds: float) -> TooLong:
+    return TooLong(f"The recording is too long: the limit is {max_seconds:g} seconds.")
 
 
 def _unreadable(data: bytes) -> UnusableAudio:
-    if _has_container_mark(data):
+    if _has_container_signature(data):
         return Damaged("The file is truncated or damaged, so its sound cannot be read. Send it again.")
     return NotAudio("The file is not audio in a known format (WAV, MP3, M4A, Ogg, WebM, FLAC, AMR…).")

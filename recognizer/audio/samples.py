@@ -9,6 +9,7 @@ import soxr
 from numpy.typing import ArrayLike, NDArray
 
 RATE = 16_000
+PCM16_FULL_SCALE = 2**15
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -29,7 +30,7 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Audio:
-    """`samples` has shape (n,) and a full scale of ±1. Use `from_array` for any other rate."""
+    """A recording. `samples` has shape (n,) and a full scale of ±1. Use `from_array` for any other rate."""
 
     samples: Floats
     # Its file was cut short, or had parts that could not be read.
@@ -38,6 +39,7 @@ class Audio:
 
     @classmethod
     def from_array(cls, samples: ArrayLike, *, rate: int) -> "Audio":
+        """From one channel at any rate."""
         mono = np.asarray(samples, dtype=np.float32)
         if mono.ndim != 1:
             raise ValueError(f"Expected one channel of shape (n,), not {mono.shape}.")
@@ -55,12 +57,15 @@ class Audio:
         return Audio(self.samples[max(0, round(span.start * RATE)) : round(span.end * RATE)])
 
     def pcm16(self) -> bytes:
-        return np.rint(self.samples * 32768).clip(-32768, 32767).astype("<i2").tobytes()
+        """The samples as little-endian 16-bit integers."""
+        whole = np.rint(self.samples * PCM16_FULL_SCALE)
+        return whole.clip(-PCM16_FULL_SCALE, PCM16_FULL_SCALE - 1).astype("<i2").tobytes()
 
     def fingerprint(self) -> str:
-        """Identifies the decoded sound, whatever file name, tags or lossless format it came in."""
+        """A digest of the decoded sound, whatever file name, tags or lossless format it came in."""
         return hashlib.sha256(self.pcm16()).hexdigest()[:16]
 
 
 def decibels(power: Any) -> Any:
+    """A power or a ratio of powers in decibels, never below -120."""
     return 10 * np.log10(np.maximum(power, 1e-12))

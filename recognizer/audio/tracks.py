@@ -37,14 +37,14 @@ _AMR_FRAMES_A_SECOND = 50
 
 @dataclass(frozen=True)
 class Block:
-    """`samples` has shape (samples, channels), with a full scale of ±1."""
+    """Some decoded sound. `samples` has shape (samples, channels), with a full scale of ±1."""
 
     samples: Floats
     rate: int
 
     @property
-    def form(self) -> tuple[int, int]:
-        return self.rate, self.samples.shape[1]
+    def channels(self) -> int:
+        return self.samples.shape[1]
 
 
 @dataclass
@@ -56,6 +56,7 @@ class _Gap:
     seconds_by_size: float = 0.0
 
     def seconds_until(self, resumed: av.Packet) -> float:
+        """How long the gap was, given the first good packet after it."""
         seconds = self.seconds_by_size
         if self.first_timestamp is not None and resumed.pts is not None:
             seconds = max(seconds, float((resumed.pts - self.first_timestamp) * resumed.time_base))
@@ -63,10 +64,12 @@ class _Gap:
 
 
 def open_container(data: bytes) -> InputContainer:
+    """Opens a file's bytes with FFmpeg. Raises one of `READ_ERRORS`."""
     return av.open(io.BytesIO(data), "r", options=_OPTIONS, metadata_errors="ignore")
 
 
 def format_name(container: InputContainer) -> str:
+    """FFmpeg's first name for the container's format."""
     return container.format.name.split(",")[0]
 
 
@@ -91,9 +94,9 @@ class Track:
         self.bad_packets = 0
 
     def blocks(self) -> Iterator[Block]:
-        """Codecs give frames of about 20 ms, and converting each on its own costs more than decoding it."""
+        """The track's sound, in large blocks: converting each 20 ms frame on its own costs more than decoding it."""
         waiting = av.AudioFifo()
-        full = 0
+        block_samples = 0
         for frame in self._frames():
             frame.pts = None
             try:
@@ -103,14 +106,16 @@ class Track:
                 yield from self._drain(waiting)
                 waiting = av.AudioFifo()
                 waiting.write(frame)
-                full = 0
-            full = full or _BLOCK_SIZE // max(2, frame.layout.nb_channels)
-            if waiting.samples >= full:
+                block_samples = 0
+            if not block_samples:
+                block_samples = _BLOCK_SIZE // max(2, frame.layout.nb_channels)
+            if waiting.samples >= block_samples:
                 yield from self._drain(waiting)
         yield from self._drain(waiting)
 
     @property
     def truncated(self) -> bool:
+        """Whether the file had sound that could not be read."""
         if self._lost_sound:
             return True
         if self._format == "mp3":
@@ -125,7 +130,7 @@ class Track:
             yield Block(_as_floats(frame), frame.sample_rate)
 
     def _frames(self) -> Iterator[av.AudioFrame]:
-        """Silence stands in for packets that the decoder refuses, so that what follows keeps its time.
+        """The decoded frames, with silence for packets that the decoder refuses, so that what follows keeps its time.
 
         What FFmpeg skips by itself, such as a spoiled Ogg page, stays closed up: stored clips are spans of that sound.
         """
@@ -154,7 +159,8 @@ class Track:
         elif self._holds_sound(refused):
             self._lost_sound = True
             self.bad_packets += 1
-            self._gap = self._gap or _Gap(refused.pts)
+            if self._gap is None:
+                self._gap = _Gap(refused.pts)
             if self._format in _BARE_FRAMES and self._bit_rate:
                 self._gap.seconds_by_size += 8 * refused.size / self._bit_rate
 

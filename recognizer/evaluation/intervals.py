@@ -7,17 +7,20 @@ from scipy import special
 
 from recognizer.audio import Ints
 
-FEWEST_SPEAKERS, FEWEST_CLIPS = 3, 10
+FEWEST_SPEAKERS = 3
+FEWEST_CLIPS = 10
 
-_TAIL = 0.025
+_TAIL_PROBABILITY = 0.025
 # The least correlation assumed between one speaker's clips. A few speakers who happen to agree do not show that all do.
-_LEAST_LIKENESS = 0.05
-_MOST_EXACT_SPEAKERS, _PERMUTATIONS = 14, 10_000
+_LEAST_CORRELATION = 0.05
+_NEGLIGIBLE_VARIANCE = 1e-15
+_MOST_EXACT_SPEAKERS = 14
+_PERMUTATIONS = 10_000
 
 
 @dataclass(frozen=True)
 class Score:
-    """`low` and `high` bound a 95% interval. They are None for a group too small to judge."""
+    """How many clips were right. `low` and `high` bound a 95% interval, or are None for too small a group."""
 
     right: int
     clips: int
@@ -31,33 +34,57 @@ class Score:
 
 
 def score(right: Ints, clips: Ints) -> Score:
-    """From each speaker's counts, by the method of Korn and Graubard (1998).
+    """The accuracy and its interval, from each speaker's counts, by the method of Korn and Graubard (1998).
 
     Leaving out one speaker at a time gives the variance, and so the number of independent clips that the set is worth.
     That number goes into a Clopper-Pearson interval. A percentile bootstrap is far too narrow with few speakers, and
     has no width at all at 100%.
     """
-    right, clips = right[clips > 0], clips[clips > 0]
-    hits, total, speakers = int(right.sum()), int(clips.sum()), len(clips)
+    has_clips = clips > 0
+    right = right[has_clips]
+    clips = clips[has_clips]
+    hits = int(right.sum())
+    total = int(clips.sum())
+    speakers = len(clips)
     if speakers < FEWEST_SPEAKERS or total < FEWEST_CLIPS:
         return Score(hits, total, speakers)
-    share = hits / total
-    variance = (speakers - 1) * float(np.var((hits - right) / (total - clips)))
-    worth = total / (1 + _LEAST_LIKENESS * (total / speakers - 1))
-    worth = min(worth, share * (1 - share) / variance) if variance > 1e-15 else worth
-    worth *= (special.stdtrit(total - 1, _TAIL) / special.stdtrit(speakers - 1, _TAIL)) ** 2
-    low = special.betaincinv(worth * share, worth * (1 - share) + 1, _TAIL) if hits else 0
-    high = special.betaincinv(worth * share + 1, worth * (1 - share), 1 - _TAIL) if hits < total else 1
+    accuracy = hits / total
+    sample_size = _effective_sample_size(right, clips)
+    successes = sample_size * accuracy
+    failures = sample_size * (1 - accuracy)
+    low = special.betaincinv(successes, failures + 1, _TAIL_PROBABILITY) if hits else 0
+    high = special.betaincinv(successes + 1, failures, 1 - _TAIL_PROBABILITY) if hits < total else 1
     return Score(hits, total, speakers, float(low), float(high))
+
+
+def _effective_sample_size(right: Ints, clips: Ints) -> float:
+    """How many independent clips these speakers' clips are worth."""
+    hits = int(right.sum())
+    total = int(clips.sum())
+    speakers = len(clips)
+    accuracy = hits / total
+    without_each_speaker = (hits - right) / (total - clips)
+    variance = (speakers - 1) * float(np.var(without_each_speaker))
+    size = total / (1 + _LEAST_CORRELATION * (total / speakers - 1))
+    if variance > _NEGLIGIBLE_VARIANCE:
+        size = min(size, accuracy * (1 - accuracy) / variance)
+    # The variance itself is uncertain when it comes from few speakers.
+    t_ratio = special.stdtrit(total - 1, _TAIL_PROBABILITY) / special.stdtrit(speakers - 1, _TAIL_PROBABILITY)
+    return size * t_ratio**2
 
 
 def paired_test(gains: Ints) -> float:
     """The two-sided p-value for each speaker's gain in right clips, from swapping the two models within speakers."""
     gains = gains[gains != 0]
+    observed = abs(gains.sum())
     if len(gains) <= _MOST_EXACT_SPEAKERS:
+        # A row for each set of speakers that could be swapped, from the bits of the row's number.
         swapped = np.arange(2 ** len(gains))[:, None] >> np.arange(len(gains)) & 1
-        return float(np.mean(np.abs((1 - 2 * swapped) @ gains) >= abs(gains.sum())))
+        totals = (1 - 2 * swapped) @ gains
+        return float(np.mean(np.abs(totals) >= observed))
     # Speakers with gains of one size are interchangeable, so only the number of them that are swapped is drawn.
     sizes, counts = np.unique(np.abs(gains), return_counts=True)
-    totals = (counts - 2 * np.random.default_rng(0).binomial(counts, 0.5, (_PERMUTATIONS, len(counts)))) @ sizes
-    return float((np.sum(np.abs(totals) >= abs(gains.sum())) + 1) / (_PERMUTATIONS + 1))
+    swapped_counts = np.random.default_rng(0).binomial(counts, 0.5, (_PERMUTATIONS, len(counts)))
+    totals = (counts - 2 * swapped_counts) @ sizes
+    as_extreme = np.count_nonzero(np.abs(totals) >= observed)
+    return float((as_extreme + 1) / (_PERMUTATIONS + 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class LabelScore:
-    """A rate is None when nothing was counted for it."""
+    """How well one word is recognised. A rate is None when nothing was counted for it."""
 
     label: str
     clips: int
@@ -25,18 +25,25 @@ def confusion_matrix(labels: Sequence[Hashable], pairs: Iterable[tuple[Hashable,
 
 
 def label_scores(labels: Sequence[str], matrix: Sequence[Sequence[int]]) -> list[LabelScore]:
+    """Each word's precision, recall and F1, from a `confusion_matrix`."""
     scores = []
     for index, label in enumerate(labels):
-        right, said, heard = matrix[index][index], sum(matrix[index]), sum(row[index] for row in matrix)
-        scores.append(LabelScore(label, said, _rate(right, heard), _rate(right, said), _rate(2 * right, said + heard)))
+        right = matrix[index][index]
+        said = sum(matrix[index])
+        heard = sum(row[index] for row in matrix)
+        precision = _rate(right, heard)
+        recall = _rate(right, said)
+        f1 = _rate(2 * right, said + heard)
+        scores.append(LabelScore(label, said, precision, recall, f1))
     return scores
 
 
 def calibration_error(confidences: Sequence[float], right: Sequence[bool], *, bins: int = 10) -> float:
     """Expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
     confidence = np.asarray(confidences)
-    which = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(which, weights=confidence - np.asarray(right))).sum() / len(confidence))
+    bin_indices = np.minimum((confidence * bins).astype(int), bins - 1)
+    gaps = np.bincount(bin_indices, weights=confidence - np.asarray(right, float))
+    return float(np.abs(gaps).sum() / len(confidence))
 
 
 def _rate(count: int, total: int) -> float | None:

@@ -18,11 +18,24 @@ FORMAT = 1
 # The vocabulary of the starters.
 DIGITS = tuple("0123456789")
 
+_MANIFEST = "manifest.json"
 _CARD = "README.md"
+_NETWORK = "model.onnx"
+_MEL_FILTERS = "mel_filters.npy"
+_WEIGHTS = "weights/{}.npy"
+
 _MOST_UNPACKED_BYTES = 256 * 2**20
 _UNREADABLE = (
-    zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, TypeError, ValueError,
-)  # fmt: skip
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
+    """All that a model needs to run. `name` is its kind, such as `lstm`, and `labels` its vocabulary."""
+
     name: str
     labels: tuple[str, ...]
     onnx: bytes
@@ -50,6 +65,7 @@ class Bundle:
     card: str = ""
 
     def to_bytes(self) -> bytes:
+        """The zip file. It holds no dates, so one bundle always gives the same bytes."""
         manifest = {
             "format": FORMAT,
             "name": self.name,
@@ -60,13 +76,13 @@ class Bundle:
             "heard": sorted(self.heard),
             "settings": self.settings,
         }
-        members = {
-            "manifest.json": json.dumps(manifest, ensure_ascii=False).encode(),
-            **({_CARD: self.card.encode()} if self.card else {}),
-            "model.onnx": self.onnx,
-            "mel_filters.npy": _npy(self.mel_filters),
-            **{f"weights/{index}.npy": _npy(array) for index, array in enumerate(self.weights)},
-        }
+        members = {_MANIFEST: json.dumps(manifest, ensure_ascii=False).encode()}
+        if self.card:
+            members[_CARD] = self.card.encode()
+        members[_NETWORK] = self.onnx
+        members[_MEL_FILTERS] = _pack_array(self.mel_filters)
+        for index, array in enumerate(self.weights):
+            members[_WEIGHTS.format(index)] = _pack_array(array)
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name, content in members.items():
@@ -75,29 +91,34 @@ class Bundle:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Bundle":
+        """Reads the zip file. Raises `ModelUnavailable` if it is damaged, or of a newer format."""
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
-                    raise ValueError(f"it would unpack to more than {_MOST_UNPACKED_BYTES // 2**20} MB")
-                manifest = json.loads(archive.read("manifest.json"))
-                if manifest["format"] > FORMAT:
-                    raise ModelUnavailable(
-                        f"The bundle has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
-                    )
-                return cls(
-                    name=str(manifest["name"]),
-                    labels=tuple(map(str, manifest["labels"])),
-                    onnx=archive.read("model.onnx"),
-                    weights=[_array(archive, f"weights/{index}.npy") for index in range(manifest["weights"])],
-                    mel_filters=_array(archive, "mel_filters.npy"),
-                    levelling=Levelling(**manifest["levelling"]),
-                    calibration=Calibration(**manifest["calibration"]),
-                    heard=frozenset(manifest["heard"]),
-                    settings=dict(manifest.get("settings", {})),
-                    card=archive.read(_CARD).decode() if _CARD in archive.namelist() else "",
-                )
+                return cls._from_archive(archive)
         except _UNREADABLE as error:
             raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
+
+    @classmethod
+    def _from_archive(cls, archive: zipfile.ZipFile) -> "Bundle":
+        if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
+            raise ValueError(f"it would unpack to more than {_MOST_UNPACKED_BYTES // 2**20} MB")
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise ModelUnavailable(
+                f"The bundle has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
+            )
+        return cls(
+            name=str(manifest["name"]),
+            labels=tuple(map(str, manifest["labels"])),
+            onnx=archive.read(_NETWORK),
+            weights=[_read_array(archive, _WEIGHTS.format(index)) for index in range(manifest["weights"])],
+            mel_filters=_read_array(archive, _MEL_FILTERS),
+            levelling=Levelling(**manifest["levelling"]),
+            calibration=Calibration(**manifest["calibration"]),
+            heard=frozenset(manifest["heard"]),
+            settings=dict(manifest.get("settings", {})),
+            card=archive.read(_CARD).decode() if _CARD in archive.namelist() else "",
+        )
 
 
 def load_starter(name: str = "lstm") -> Bundle:
@@ -107,11 +128,11 @@ def load_starter(name: str = "lstm") -> Bundle:
     return Bundle.from_bytes((resources.files("recognizer") / "starters" / f"{name}.arqam").read_bytes())
 
 
-def _npy(array: Floats) -> bytes:
+def _pack_array(array: Floats) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return buffer.getvalue()
 
 
-def _array(archive: zipfile.ZipFile, name: str) -> Any:
+def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)

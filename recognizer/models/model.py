@@ -9,6 +9,8 @@ from recognizer.models.bundle import Bundle
 
 @dataclass(frozen=True)
 class Word:
+    """A word that was recognised, with its edges in seconds."""
+
     label: str
     start: float
     end: float
@@ -17,7 +19,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Prediction:
-    """`label` is the surest of `words`, or None.
+    """A model's answer for one recording. `label` is the surest of `words`, or None.
 
     What `probabilities` lacks of 1 is the chance that the sound is none of the vocabulary. That is also the
     `confidence` of a None label.

@@ -10,6 +10,7 @@ Session = Any
 
 
 def open_session(model: bytes | str, *, threads: int) -> Session:
+    """A session on the CPU, from an ONNX file's bytes or path."""
     # Here, so that a process which runs no model does without it, and a server forks before it is loaded.
     import onnxruntime
 

@@ -13,6 +13,7 @@ import platformdirs
 from recognizer.audio import Floats
 from recognizer.errors import ModelUnavailable
 from recognizer.models.runtime import Session, open_session
+from recognizer.models.tags import FRAMES_PER_STEP
 
 REPOSITORY = "openai/whisper-tiny"
 REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
@@ -22,23 +23,28 @@ WEIGHTS_SHA256 = "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea23
 FOLDER_VARIABLE = "ARQAM_WHISPER_DIR"
 
 # In 10 ms frames. Attention costs the square of its window, so long notes run in overlapping pieces.
-_KEPT, _CONTEXT = 320, 50
+_KEPT_FRAMES = 320
+_CONTEXT_FRAMES = 50
+_PIECE_FRAMES = _KEPT_FRAMES + 2 * _CONTEXT_FRAMES
 
 
 @dataclass(frozen=True)
 class Encoder:
+    """Whisper's encoder, ready to run."""
+
     session: Session
 
     def __call__(self, log_mel: Floats) -> Floats:
         """From (batch, frames, 80) to (batch, frames / 2, 768): the middle and last layers side by side."""
         frames = log_mel.shape[1]
-        if frames <= _KEPT + 2 * _CONTEXT:
+        if frames <= _PIECE_FRAMES:
             return self._run(log_mel)
         pieces = []
-        for start in range(0, frames, _KEPT):
-            first = min(max(0, start - _CONTEXT), frames - _KEPT - 2 * _CONTEXT)
-            encoded = self._run(log_mel[:, first : first + _KEPT + 2 * _CONTEXT])
-            pieces.append(encoded[:, (start - first) // 2 :][:, : _KEPT // 2])
+        for start in range(0, frames, _KEPT_FRAMES):
+            first = min(max(0, start - _CONTEXT_FRAMES), frames - _PIECE_FRAMES)
+            encoded = self._run(log_mel[:, first : first + _PIECE_FRAMES])
+            context_steps = (start - first) // FRAMES_PER_STEP
+            pieces.append(encoded[:, context_steps : context_steps + _KEPT_FRAMES // FRAMES_PER_STEP])
         return np.concatenate(pieces, axis=1)
 
     def _run(self, log_mel: Floats) -> Floats:
@@ -47,7 +53,7 @@ class Encoder:
 
 @cache
 def load_encoder(*, threads: int) -> Encoder:
-    """Converts the published weights on first use, and works offline from then on."""
+    """Opens the encoder. It converts the published weights on first use, and works offline from then on."""
     folder = Path(os.environ.get("ARQAM_CACHE_DIR") or platformdirs.user_cache_dir("arqam"))
     graph = folder / f"whisper-tiny-encoder-{WEIGHTS_SHA256[:12]}.onnx"
     if not graph.exists():
@@ -63,6 +69,7 @@ def load_encoder(*, threads: int) -> Encoder:
 
 
 def find_weights() -> Path:
+    """The published weights: in `ARQAM_WHISPER_DIR` if that is set, or from the hub. Raises `ModelUnavailable`."""
     if folder := os.environ.get(FOLDER_VARIABLE):
         if not (Path(folder) / WEIGHTS).is_file():
             raise ModelUnavailable(f"{FOLDER_VARIABLE} is set to {folder}, which has no {WEIGHTS} of {REPOSITORY}.")

@@ -7,17 +7,22 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-WIDTH, HEADS, LAYERS = 384, 6, 4
+MEL_BANDS = 80
+WIDTH = 384
+HEADS = 6
+LAYERS = 4
 
 
 class _Graph:
+    """An ONNX graph under construction. Each method adds nodes, and returns the name of their output."""
+
     def __init__(self, weights: dict[str, Any]) -> None:
         self.weights = weights
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node. An input is the name of an earlier value, or an array to embed."""
+        """Adds a node. An input is the name of an earlier value, or an array to embed."""
         output = f"{kind}{len(self.nodes)}"
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
@@ -27,44 +32,54 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(np.array(value, order="C"), f"c{len(self.constants)}"))
         return self.constants[-1].name
 
-    def linear(self, x: str, name: str) -> str:
-        product = self.op("MatMul", x, self.weights[f"{name}.weight"].T)
-        return self.op("Add", product, self.weights[f"{name}.bias"]) if f"{name}.bias" in self.weights else product
+    def linear(self, state: str, name: str) -> str:
+        product = self.op("MatMul", state, self.weights[f"{name}.weight"].T)
+        bias = self.weights.get(f"{name}.bias")
+        return product if bias is None else self.op("Add", product, bias)
 
-    def norm(self, x: str, name: str) -> str:
-        return self.op("LayerNormalization", x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+    def norm(self, state: str, name: str) -> str:
+        return self.op("LayerNormalization", state, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
 
-    def convolution(self, x: str, name: str, stride: int) -> str:
-        kernel, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return self.op("Gelu", self.op("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
+    def convolution(self, state: str, name: str, stride: int) -> str:
+        kernel = self.weights[f"{name}.weight"]
+        bias = self.weights[f"{name}.bias"]
+        return self.op("Gelu", self.op("Conv", state, kernel, bias, pads=[1, 1], strides=[stride]))
 
-    def attention(self, x: str, name: str) -> str:
+    def attention(self, state: str, name: str) -> str:
         def heads(projection: str, order: list[int]) -> str:
-            split = self.op("Reshape", self.linear(x, f"{name}.{projection}"), [0, 0, HEADS, WIDTH // HEADS])
+            split = self.op("Reshape", self.linear(state, f"{name}.{projection}"), [0, 0, HEADS, WIDTH // HEADS])
             return self.op("Transpose", split, perm=order)
 
-        scores = self.op("MatMul", heads("q_proj", [0, 2, 1, 3]), heads("k_proj", [0, 2, 3, 1]))
-        shares = self.op("Softmax", self.op("Mul", scores, np.float32((WIDTH // HEADS) ** -0.5)))
-        mixed = self.op("Transpose", self.op("MatMul", shares, heads("v_proj", [0, 2, 1, 3])), perm=[0, 2, 1, 3])
+        queries = heads("q_proj", [0, 2, 1, 3])
+        keys = heads("k_proj", [0, 2, 3, 1])
+        scores = self.op("MatMul", queries, keys)
+        attention = self.op("Softmax", self.op("Mul", scores, np.float32((WIDTH // HEADS) ** -0.5)))
+        values = heads("v_proj", [0, 2, 1, 3])
+        mixed = self.op("Transpose", self.op("MatMul", attention, values), perm=[0, 2, 1, 3])
         return self.linear(self.op("Reshape", mixed, [0, 0, WIDTH]), f"{name}.out_proj")
 
-    def layer(self, x: str, name: str) -> str:
-        x = self.op("Add", x, self.attention(self.norm(x, f"{name}.self_attn_layer_norm"), f"{name}.self_attn"))
-        hidden = self.op("Gelu", self.linear(self.norm(x, f"{name}.final_layer_norm"), f"{name}.fc1"))
-        return self.op("Add", x, self.linear(hidden, f"{name}.fc2"))
+    def layer(self, state: str, name: str) -> str:
+        attended = self.attention(self.norm(state, f"{name}.self_attn_layer_norm"), f"{name}.self_attn")
+        state = self.op("Add", state, attended)
+        hidden = self.op("Gelu", self.linear(self.norm(state, f"{name}.final_layer_norm"), f"{name}.fc1"))
+        return self.op("Add", state, self.linear(hidden, f"{name}.fc2"))
 
 
 def encoder_graph(weights_file: Path) -> bytes:
+    """The ONNX file of the encoder in a safetensors file. It outputs the middle and last layers side by side."""
     prefix = "model.encoder."
     with safe_open(weights_file, "numpy") as file:
         names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118 (not a dict)
         graph = _Graph({name.removeprefix(prefix): file.get_tensor(name) for name in names})
 
-    x = graph.op("Transpose", "log_mel", perm=[0, 2, 1])
-    x = graph.op("Transpose", graph.convolution(graph.convolution(x, "conv1", 1), "conv2", 2), perm=[0, 2, 1])
+    state = graph.op("Transpose", "log_mel", perm=[0, 2, 1])
+    state = graph.convolution(state, "conv1", stride=1)
+    state = graph.convolution(state, "conv2", stride=2)
+    state = graph.op("Transpose", state, perm=[0, 2, 1])
     # Cutting the position table to the clip spares padding it to 30 seconds.
-    positions = graph.op("Slice", graph.weights["embed_positions.weight"], [0], graph.op("Shape", x, start=1, end=2))
-    states = [graph.op("Add", x, positions)]
+    steps = graph.op("Shape", state, start=1, end=2)
+    positions = graph.op("Slice", graph.weights["embed_positions.weight"], [0], steps)
+    states = [graph.op("Add", state, positions)]
     for index in range(LAYERS):
         states.append(graph.layer(states[-1], f"layers.{index}"))
     middle = graph.op("LayerNormalization", states[LAYERS // 2], np.ones(WIDTH, np.float32))
@@ -73,7 +88,7 @@ def encoder_graph(weights_file: Path) -> bytes:
     definition = helper.make_graph(
         graph.nodes,
         "whisper-tiny-encoder",
-        [helper.make_tensor_value_info("log_mel", TensorProto.FLOAT, ["batch", "frames", 80])],
+        [helper.make_tensor_value_info("log_mel", TensorProto.FLOAT, ["batch", "frames", MEL_BANDS])],
         [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["batch", "steps", 2 * WIDTH])],
         graph.constants,
     )
