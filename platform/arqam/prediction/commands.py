@@ -1,3 +1,5 @@
+"""What the commands that take audio files share."""
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,8 @@ from recognizer.errors import UnusableAudio
 
 Answer = dict[str, Any]
 
+_BAR_AFTER_SECONDS = 2
+
 
 class FilesCommand(CampaignCommand):
     """Answers for each file in turn. An unusable one is reported, and the rest go on."""
@@ -21,16 +25,21 @@ class FilesCommand(CampaignCommand):
         parser.add_argument("files", nargs="+", metavar="FILE")
 
     def describe(self, answer: Answer) -> str:
+        """The answer in one line, for people."""
         raise NotImplementedError
 
     def answer_each(self, files: list[str], answer: Callable[[bytes], Answer], *, json: bool) -> None:
+        """Prints what `answer` says of each file's bytes. Raises `CommandError` at the end if any was unusable."""
         unusable = 0
+        # In a terminal, the answers are the progress. With None, tqdm shows its bar only if stderr is one.
+        hide_bar = True if self.stdout.isatty() else None
         with threadpool_limits(1):
-            for file in tqdm(files, unit="file", delay=2, disable=self.stdout.isatty() or None):
+            for file in tqdm(files, unit="file", delay=_BAR_AFTER_SECONDS, disable=hide_bar):
                 try:
                     result = answer(_read(file))
                 except UnusableAudio as error:
-                    result, unusable = {"error": str(error), "code": error.code}, unusable + 1
+                    result = {"error": str(error), "code": error.code}
+                    unusable += 1
                 if json:
                     self.print_json({"file": file, **result})
                 else:

@@ -15,23 +15,25 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.models import User
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Clip, ClipFeatures, ClipStatus, RejectReason, Review, Take, Vote
-from arqam.corpus.review import queue, votes
-from arqam.corpus.takes import files
-from arqam.corpus.takes.processing import clip_fields
+from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Review, Take, Vote
+from arqam.corpus.review import edges, queue, votes
 from arqam.errors import ErrorCode, Refused
 from recognizer.audio import Audio, Span
 from recognizer.flags import Flag
-from recognizer.segmentation.notes import process_manual_cuts
-
-SHORTEST_CLIP_SECONDS = 0.05
-# A browser's idea of where a take ends differs a little from ours.
-_OVERSHOOT_SECONDS = 0.005
 
 _REVIEWED_FIELDS = (
-    "label", "start", "end", "status", "approver", "reject_reason", "heard", "confidence", "flags", "quality",
+    "label",
+    "start",
+    "end",
+    "status",
+    "approver",
+    "reject_reason",
+    "heard",
+    "confidence",
+    "flags",
+    "quality",
     "suspicion",
-)  # fmt: skip
+)
 _REPLACED = {"status": ClipStatus.REPLACED, "approver": ""}
 
 
@@ -46,11 +48,14 @@ class Decision:
 
     @property
     def verdict(self) -> str:
+        """The label that is voted for, or nothing for a rejection."""
         return "" if self.reason else self.label
 
     @property
     def reject_reason(self) -> str:
-        return "" if self.verdict else self.reason or RejectReason.WRONG_WORD
+        if self.verdict:
+            return ""
+        return self.reason or RejectReason.WRONG_WORD
 
 
 class Result(enum.Enum):
@@ -80,7 +85,7 @@ def save_review(
     The same decisions, sent again, get the review that they made the first time.
     """
     spans = {decision.clip_id: decision.span for decision in decisions}
-    audio = _audio_for_new_edges(take_id, spans)
+    audio = edges.audio_if_moving(take_id, spans)
     with transaction.atomic():
         take = _lock(take_id)
         if take.revision != revision:
@@ -103,18 +108,19 @@ def decide_clips(
     for clip_id, take_id in campaign.clips.filter(pk__in=stamps).values_list("pk", "take_id"):
         by_take[take_id][clip_id] = stamps[clip_id]
     results = dict.fromkeys(stamps, Result.GONE)
-    for take_id, in_take in by_take.items():
-        results |= _decide_in_take(campaign, take_id, reviewer, in_take, label, reason)
+    for take_id, take_stamps in by_take.items():
+        results |= _decide_in_take(campaign, take_id, reviewer, take_stamps, label, reason)
     return results
 
 
 def undo(review: Review) -> None:
     """Restores a take that nothing has changed since. The review is kept, marked as undone. Twice is once."""
-    spans: dict[int | None, Span] = {int(pk): Span(was["start"], was["end"]) for pk, was in review.before.items()}
-    audio = _audio_for_new_edges(review.take_id, spans)
+    spans: dict[int | None, Span] = {int(pk): _span_in(state) for pk, state in review.before.items()}
+    audio = edges.audio_if_moving(review.take_id, spans)
     with transaction.atomic():
         take = _lock(review.take_id)
-        if not take.reviews.filter(pk=review.pk, undone_at=None).update(undone_at=timezone.now()):
+        newly_undone = take.reviews.filter(pk=review.pk, undone_at=None).update(undone_at=timezone.now())
+        if not newly_undone:
             return
         if take.revision != review.revision:
             raise Refused(_("That take has changed since you saved it, so nothing was undone."), ErrorCode.CONFLICT)
@@ -122,12 +128,12 @@ def undo(review: Review) -> None:
         moved = [clip for clip in clips if clip.span != spans.get(clip.pk, clip.span)]
         for clip in clips:
             _set(clip, review.before.get(str(clip.pk), _REPLACED))
-        _rebuild(audio, clips, moved)
+        edges.remeasure(audio, clips, moved)
         _commit(take, clips)
 
 
 @transaction.atomic
-def send_back(clip: Clip, doubter: User, *, label: str | None = None) -> Result:
+def send_back(clip: Clip, reviewer: User, *, label: str | None = None) -> Result:
     """Withdraws the approval of a clip that still has `label`, and puts it near the head of the queue."""
     campaigns.lock(clip.campaign_id)
     take = Take.objects.filter(pk=clip.take_id).first()
@@ -150,7 +156,7 @@ def send_back(clip: Clip, doubter: User, *, label: str | None = None) -> Result:
     _reopen(doubted)
     doubted.flags = sorted({*doubted.flags, Flag.DOUBTFUL})
     doubted.votes.update(set_aside=True)
-    Review.objects.create(take=take, reviewer=doubter, before=before, after=_states(clips), revision=take.revision + 1)
+    Review.objects.create(take=take, reviewer=reviewer, before=before, after=_states(clips), revision=take.revision + 1)
     _commit(take, [doubted])
     return Result.DONE
 
@@ -166,18 +172,8 @@ def _lock(take_id: uuid.UUID) -> Take:
 
 
 def deleted_take() -> Refused:
+    """The refusal for an action on a take whose speaker has withdrawn."""
     return Refused(_("That take has been deleted, so nothing was changed."), ErrorCode.UNKNOWN_TAKE)
-
-
-def _audio_for_new_edges(take_id: uuid.UUID, spans: dict[int | None, Span]) -> Audio | None:
-    """The original, if any clip is to move. Storage may hang, so this is read before any lock is taken."""
-    stored: dict[int | None, Span] = {clip.pk: clip.span for clip in Clip.objects.filter(take_id=take_id)}
-    if all(stored.get(clip_id) == span for clip_id, span in spans.items()):
-        return None
-    try:
-        return files.original_audio(take_id)
-    except FileNotFoundError:
-        return None
 
 
 def _earlier_save(
@@ -185,9 +181,9 @@ def _earlier_save(
 ) -> Review:
     """The review that these very decisions made when they were first sent. With none, they are a conflict."""
     since = take.reviews.filter(revision__gt=revision)
-    own = since.filter(reviewer=reviewer, revision=revision + 1, undone_at=None).first()
-    if own and _was_made_by(own, decisions, removed):
-        return own
+    review = since.filter(reviewer=reviewer, revision=revision + 1, undone_at=None).first()
+    if review and _was_made_by(review, decisions, removed):
+        return review
     if set(since.values_list("reviewer", flat=True)) == {reviewer.pk}:
         raise Refused(_("You had already saved this take, so these later changes were not saved."), ErrorCode.CONFLICT)
     raise Refused(_("Someone else changed this take first, so your decision was not saved."), ErrorCode.CONFLICT)
@@ -198,9 +194,11 @@ def _was_made_by(review: Review, decisions: Sequence[Decision], removed: Sequenc
     for vote in review.votes.order_by("pk"):
         after = review.after[str(vote.clip_id)]
         clip_id = vote.clip_id if str(vote.clip_id) in review.before else None
-        saved.append((clip_id, vote.label, vote.reason, Span(after["start"], after["end"])))
-    sent = [(one.clip_id, one.verdict, one.reject_reason, one.span) for one in decisions]
-    return saved == sent and _replaced(review.after) == _replaced(review.before) | set(removed)
+        saved.append((clip_id, vote.label, vote.reason, _span_in(after)))
+    sent = [(decision.clip_id, decision.verdict, decision.reject_reason, decision.span) for decision in decisions]
+    if saved != sent:
+        return False
+    return _replaced(review.after) == _replaced(review.before) | set(removed)
 
 
 def _replaced(states: dict[str, dict[str, Any]]) -> set[int]:
@@ -218,7 +216,7 @@ def _decide_in_take(
     clips = take.clips.in_bulk()
     results = {}
     decisions = []
-    for clip_id, seen in stamps.items():
+    for clip_id, shown_stamp in stamps.items():
         clip = clips[clip_id]
         decision = Decision(clip_id, clip.label if label is None else label, clip.span, reason)
         if clip.status == ClipStatus.REPLACED:
@@ -227,7 +225,7 @@ def _decide_in_take(
             results[clip_id] = Result.UNLABELLED
         elif _is_repeat(take.campaign, clip, reviewer, decision):
             results[clip_id] = Result.DONE
-        elif stamp(clip) != seen:
+        elif stamp(clip) != shown_stamp:
             results[clip_id] = Result.CHANGED
         else:
             results[clip_id] = Result.DONE
@@ -251,28 +249,27 @@ def _is_repeat(campaign: Campaign, clip: Clip, reviewer: User, decision: Decisio
 
 def _check(take: Take, clips: dict[int, Clip], decisions: Sequence[Decision], removed: Sequence[int]) -> None:
     named = [decision.clip_id for decision in decisions if decision.clip_id] + list(removed)
-    if len(named) != len(set(named)) or not set(named) <= set(clips):
+    names_a_clip_twice = len(named) != len(set(named))
+    names_an_unknown_clip = not set(named) <= set(clips)
+    if names_a_clip_twice or names_an_unknown_clip:
         raise Refused(_("The page is out of date. Reload it and try again."))
     if any(clips[clip_id].status == ClipStatus.REPLACED for clip_id in named):
         raise Refused(_("A clip that has been replaced cannot be reviewed."), ErrorCode.CONFLICT)
     for decision in decisions:
         _check_choice(take.campaign, decision.label, decision.reason)
-        if _moves(decision, clips) and not _fits(decision.span, take):
-            raise Refused(_("A clip must lie inside its take, and last at least 0.05 seconds."))
+        if _moves(decision, clips):
+            edges.check_span(decision.span, take)
 
 
 def _check_choice(campaign: Campaign, label: str, reason: str) -> None:
-    if label not in ("", *campaign.vocabulary) or reason not in ("", *RejectReason.values):
+    known_label = label in ("", *campaign.vocabulary)
+    known_reason = reason in ("", *RejectReason.values)
+    if not (known_label and known_reason):
         raise Refused(_("That label or reason is not one of this campaign's."))
 
 
 def _moves(decision: Decision, clips: dict[int, Clip]) -> bool:
     return decision.clip_id is None or clips[decision.clip_id].span != decision.span
-
-
-def _fits(span: Span, take: Take) -> bool:
-    inside = span.start >= 0 and span.end <= take.seconds + _OVERSHOOT_SECONDS
-    return inside and span.start <= span.end - SHORTEST_CLIP_SECONDS
 
 
 def _save(
@@ -297,7 +294,7 @@ def _save(
         _cast_vote(review, clip, decision)
     for clip_id in removed:
         _set(clips[clip_id], _REPLACED)
-    for clip, fields in _rebuild(audio, list(clips.values()), moved).items():
+    for clip, fields in edges.remeasure(audio, list(clips.values()), moved).items():
         _set(clip, fields)
     review.after = _states(clips)
     review.save(update_fields=["after"])
@@ -306,7 +303,12 @@ def _save(
 
 
 def _states(clips: dict[int, Clip]) -> dict[str, dict[str, Any]]:
+    """What a review keeps of each clip, by its id, so that it can be undone."""
     return {str(pk): {name: getattr(clip, name) for name in _REVIEWED_FIELDS} for pk, clip in clips.items()}
+
+
+def _span_in(state: dict[str, Any]) -> Span:
+    return Span(state["start"], state["end"])
 
 
 def _new_clip(take: Take, decision: Decision) -> Clip:
@@ -315,7 +317,10 @@ def _new_clip(take: Take, decision: Decision) -> Clip:
 
 
 def _cast_vote(review: Review, clip: Clip, decision: Decision) -> None:
-    """Where two must agree, a lone vote leaves the label as it was, so that the next reviewer judges afresh."""
+    """Records a vote, and decides the clip if that is enough.
+
+    Where two must agree, a lone vote leaves the label as it was, so that the next reviewer judges afresh.
+    """
     Vote.objects.create(review=review, clip=clip, label=decision.verdict, reason=decision.reject_reason)
     latest = votes.latest_of_each(clip.votes.standing().select_related("review"))
     if vote := votes.deciding(review.take.campaign, latest):
@@ -339,16 +344,3 @@ def _commit(take: Take, clips: list[Clip]) -> None:
     Clip.objects.bulk_update(clips, _REVIEWED_FIELDS)
     Take.objects.filter(pk=take.pk).update(revision=F("revision") + 1)
     queue.refresh(take.id)
-
-
-def _rebuild(audio: Audio | None, clips: list[Clip], moved: list[Clip]) -> dict[Clip, dict[str, Any]]:
-    """Stores MFCCs for the new edges, from the original. Returns new measures, with no opinion from the model."""
-    if not moved:
-        return {}
-    if audio is None:
-        raise Refused(_("The recording is missing from storage, so the edges of its clips cannot be changed."))
-    labelled_spans = [(clip.label or None, clip.span) for clip in clips]
-    measured = dict(zip(clips, process_manual_cuts(audio, labelled_spans), strict=True))
-    for clip in moved:
-        ClipFeatures.objects.update_or_create(clip=clip, defaults={"mfcc": files.pack_mfcc(measured[clip].mfcc())})
-    return {clip: clip_fields(measured[clip]) for clip in moved}

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from arqam.corpus.models import Take
 from recognizer.audio import RATE, Audio, Span
 from recognizer.audio.decoding import decode
+from recognizer.audio.samples import PCM16_FULL_SCALE
 from recognizer.audio.wav import to_wav
 from recognizer.dsp.denoising import denoise
 
@@ -24,6 +25,7 @@ class TakeDeleted(FileNotFoundError):
 
 
 def key(take_id: uuid.UUID, kind: Kind) -> str:
+    """The file's name in storage."""
     return f"takes/{take_id.hex[:2]}/{take_id.hex}.{kind}"
 
 
@@ -32,11 +34,12 @@ def write(take_id: uuid.UUID, kind: Kind, content: bytes) -> None:
 
 
 def keys(take_id: uuid.UUID) -> list[str]:
+    """The names in storage of all that the take may have there."""
     return [key(take_id, kind) for kind in KINDS]
 
 
 def _open(take_id: uuid.UUID, kind: Kind) -> IO[bytes]:
-    """Raises `TakeDeleted`, or `FileNotFoundError` if storage has lost the original."""
+    """Opens a file, or rebuilds a WAV that storage lacks."""
     try:
         return default_storage.open(key(take_id, kind))
     except FileNotFoundError:
@@ -53,29 +56,34 @@ def _open(take_id: uuid.UUID, kind: Kind) -> IO[bytes]:
 
 
 def read(take_id: uuid.UUID, kind: Kind) -> bytes:
+    """The file's content. Raises `TakeDeleted`, or `FileNotFoundError` if storage has lost the original."""
     with _open(take_id, kind) as file:
         return file.read()
 
 
 def original_audio(take_id: uuid.UUID) -> Audio:
+    """The take as it was sent, decoded."""
     # It was within the limit when accepted, even if the limit has been lowered since.
     return decode(read(take_id, "original"), max_seconds=np.inf)
 
 
 def read_span(take_id: uuid.UUID, span: Span, kind: Kind = "levelled.wav") -> Audio:
+    """A stretch of one of the take's WAVs."""
     with _open(take_id, kind) as file:
         return cut_wav(file, span)
 
 
 def cut_wav(file: IO[bytes], span: Span) -> Audio:
-    """Seeks, so that loading a clip does not cost its whole take."""
-    with wave.open(file, "rb") as sound:
-        first = min(round(span.start * RATE), sound.getnframes())
-        sound.setpos(first)
-        return Audio(np.frombuffer(sound.readframes(round(span.end * RATE) - first), "<i2") / np.float32(32768))
+    """Reads a stretch of an open WAV. It seeks, so that loading a clip does not cost its whole take."""
+    with wave.open(file, "rb") as wav:
+        first = min(round(span.start * RATE), wav.getnframes())
+        wav.setpos(first)
+        pcm = wav.readframes(round(span.end * RATE) - first)
+    return Audio(np.frombuffer(pcm, "<i2") / np.float32(PCM16_FULL_SCALE))
 
 
 def pack_mfcc(mfcc: np.ndarray) -> bytes:
+    """MFCCs as they are stored: a `.npy` file in half precision."""
     buffer = io.BytesIO()
     np.save(buffer, mfcc.astype(np.float16))
     return buffer.getvalue()

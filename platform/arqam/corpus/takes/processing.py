@@ -23,6 +23,7 @@ from recognizer.segmentation.notes import Note, NoteClip, process_note, process_
 
 
 def process_take(take_id: uuid.UUID | str) -> None:
+    """Cuts a queued take into clips and stores them, or records why not. Does nothing if another worker has it."""
     with leases.claimed(Take, take_id) as take:
         if take is None:
             return
@@ -39,47 +40,61 @@ def process_take(take_id: uuid.UUID | str) -> None:
 
 
 def _listen(take: Take) -> tuple[Note, str]:
-    model = cutting_model(take.campaign)
-    tagger = load_model(model) if model else None
+    """The processed note, and the id of the model that cut it, if any did."""
+    model_ref = cutting_model(take.campaign)
+    model = load_model(model_ref) if model_ref else None
     audio = files.original_audio(take.id)
     if take.already_cut:
-        note = process_word(audio, take.prompt[0], tagger)
+        note = process_word(audio, take.prompt[0], model)
     else:
-        note = process_note(audio, take.prompt, tagger, shown_at=take.shown_at)
-    return note, model.id if model else ""
+        note = process_note(audio, take.prompt, model, shown_at=take.shown_at)
+    return note, model_ref.id if model_ref else ""
 
 
 @transaction.atomic
 def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: copies.Identity) -> None:
-    take.campaign = campaign = campaigns.lock(take.campaign_id)
-    if (speaker := Speaker.objects.filter(takes=take).first()) is None:
+    campaign = campaigns.lock(take.campaign_id)
+    take.campaign = campaign
+    speaker = Speaker.objects.filter(takes=take).first()
+    if speaker is None:
         # It was withdrawn meanwhile, perhaps before these two were written.
         loose_files.discard([files.key(take.id, "levelled.wav"), files.key(take.id, "denoised.wav")])
         return
-    matches = fingerprint_index.look_up(identity.query)
-    same_sound = copies.whole_copies(campaign.pk, identity, matches)
-    first = next((other for other in same_sound if other != take and other.status == JobStatus.DONE), None)
-    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
+    first = _index_and_find_first_copy(take, identity)
     if first:
         message = "The same recording is already in the corpus."
         leases.finish(take, JobStatus.REFUSED, error=message, error_code=ErrorCode.DUPLICATE, duplicate_of=first)
         return
     assign_split(speaker, heard_in=_splits_that_heard(take, note))
-    take.speaker, take.flags = speaker, note.flags
-    clips = [Clip(take=take, campaign=campaign, **clip_fields(found)) for found in note.clips]
+    take.speaker = speaker
+    take.flags = note.flags
+    clips = [Clip(take=take, campaign=campaign, **clip_fields(note_clip)) for note_clip in note.clips]
     approve_without_review(campaign, speaker, take, clips)
-    found: dict[str, Any] = {
+    take_fields: dict[str, Any] = {
         "model": model_id,
         "missing": note.missing,
         "quality": asdict(note.quality),
         "flags": note.flags,
+        "words": [astuple(clip.cut.word) for clip in note.clips],
     }
-    found["words"] = [astuple(clip.cut.word) for clip in note.clips]
-    if leases.finish(take, JobStatus.DONE, **found, **queue.place_in_queue(take, clips)):
-        Clip.objects.bulk_create(clips)
-        ClipFeatures.objects.bulk_create(ClipFeatures(clip=c, mfcc=mfcc) for c, mfcc in zip(clips, mfccs, strict=True))
-        if take.redo_of_id:
-            _retire_redone(take, {clip.label for clip in clips} - {""})
+    still_ours = leases.finish(take, JobStatus.DONE, **take_fields, **queue.place_in_queue(take, clips))
+    if not still_ours:
+        return
+    Clip.objects.bulk_create(clips)
+    features = [ClipFeatures(clip=clip, mfcc=mfcc) for clip, mfcc in zip(clips, mfccs, strict=True)]
+    ClipFeatures.objects.bulk_create(features)
+    if take.redo_of_id:
+        _retire_redone(take, {clip.label for clip in clips if clip.label})
+
+
+def _index_and_find_first_copy(take: Take, identity: copies.Identity) -> Take | None:
+    """Adds the take's fingerprint to the index. Returns a finished take with the same sound, if there is one."""
+    matches = fingerprint_index.look_up(identity.query)
+    same_sound = copies.whole_copies(take.campaign_id, identity, matches)
+    finished = (other for other in same_sound if other.status == JobStatus.DONE)
+    first = next((other for other in finished if other != take), None)
+    fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
+    return first
 
 
 def _splits_that_heard(take: Take, note: Note) -> set[str]:
@@ -88,21 +103,22 @@ def _splits_that_heard(take: Take, note: Note) -> set[str]:
     return exposure.splits_with_words_of(take, [clip.cut.span for clip in note.clips if clip.cut.label])
 
 
-def clip_fields(found: NoteClip) -> dict[str, object]:
-    cut = found.cut
+def clip_fields(note_clip: NoteClip) -> dict[str, object]:
+    """The columns of a `Clip` that come from processing."""
+    cut = note_clip.cut
     return {
         "label": cut.label or "",
         "start": cut.span.start,
         "end": cut.span.end,
         "heard": cut.heard or "",
         "confidence": cut.confidence,
-        "quality": asdict(found.quality),
+        "quality": asdict(note_clip.quality),
         "flags": list(cut.flags),
     }
 
 
 def _retire_redone(redo: Take, labels: set[str]) -> None:
-    """Only words that the redo really holds are replaced, and never one that a reviewer has decided."""
+    """Marks as replaced the earlier clips of words that the redo really holds, unless a reviewer has decided them."""
     assert redo.redo_of is not None
     for earlier in [redo.redo_of, *redo.redo_of.redos.filter(created_at__lt=redo.created_at)]:
         undecided = Clip.objects.filter(Q(status=ClipStatus.PENDING) | Q(approver=Approver.MACHINE), take=earlier)

@@ -15,8 +15,8 @@ class Command(FilesCommand):
         parser.add_argument("--model", help="a version's id or a model's name (default: the live model)")
 
     def handle(self, *, files: list[str], model: str | None, json: bool, **options: Any) -> None:
-        chosen = find_model(self.campaign, model)
-        self.answer_each(files, lambda data: answers.predict(data, chosen), json=json)
+        model_ref = find_model(self.campaign, model)
+        self.answer_each(files, lambda data: answers.predict(data, model_ref), json=json)
 
     def describe(self, answer: Answer) -> str:
         words = [f"{word['label']} ({word['confidence']:.0%})" for word in answer["words"]]
