@@ -10,17 +10,23 @@ from recognizer.training.starters.corpora import UNHEARD_NOISES
 
 
 def run(corpora):
-    clean, noises = loaded(corpora.digits("validation")), [corpora.noise(name) for name in UNHEARD_NOISES]
+    clean = loaded(corpora.digits("validation"))
+    noises = [corpora.noise(name) for name in UNHEARD_NOISES]
+    recorded = {"Clean": clean, "10 dB": in_noise(clean, noises, 10), "0 dB": in_noise(clean, noises, 0)}
+    denoised = {row: _denoised(clips, clean) for row, clips in recorded.items()}
     columns = {}
     for name in TAGGER_NAMES:
         tagger = Tagger(load_starter(name))
-        for snr_db in (None, 10, 0):
-            clips = clean if snr_db is None else in_noise(clean, noises, snr_db)
-            pairs = zip(clips, clean, strict=True)
-            denoised = [(label, denoise(audio, [word_extent(original)])) for (label, audio), (_, original) in pairs]
-            for signal, heard in (("as recorded", clips), ("denoised", denoised)):
-                share = share_right(lambda audio, tagger=tagger: tagger.predict(audio).label, heard)
-                columns.setdefault(f"{name}, {signal}", {})["Clean" if snr_db is None else f"{snr_db} dB"] = (
-                    f"{share:.1%}"
-                )
+        columns[f"{name}, as recorded"] = {row: _accuracy(tagger, clips) for row, clips in recorded.items()}
+        columns[f"{name}, denoised"] = {row: _accuracy(tagger, clips) for row, clips in denoised.items()}
     print_table(columns)
+
+
+def _denoised(clips, clean_clips):
+    """Each word's place is taken from its clean clip."""
+    pairs = zip(clips, clean_clips, strict=True)
+    return [(label, denoise(audio, [word_extent(clean)])) for (label, audio), (_, clean) in pairs]
+
+
+def _accuracy(tagger, clips):
+    return f"{share_right(lambda audio: tagger.predict(audio).label, clips):.1%}"

@@ -10,11 +10,19 @@ import soundfile
 from pydub import AudioSegment, effects, silence
 
 from recognizer.audio import RATE
+from recognizer.models.bundle import DIGITS
 from recognizer.models.runtime import open_session
+
+_PADDING_SECONDS = 0.1
 
 
 def _by_position(spans):
-    return [{"label": str(n) if n < 10 else None, "start": a, "end": b} for n, (a, b) in enumerate(spans)]
+    """Pads each (start, end) in seconds, and labels the first ten by their place."""
+    clips = []
+    for place, (start, end) in enumerate(spans):
+        label = DIGITS[place] if place < len(DIGITS) else None
+        clips.append({"label": label, "start": start - _PADDING_SECONDS, "end": end + _PADDING_SECONDS})
+    return clips
 
 
 def _segment(samples):
@@ -27,7 +35,8 @@ def _nonsilent(segment, step_ms=10):
 
 
 def split_with_pydub(audio):
-    return _by_position((start / 1000 - 0.1, end / 1000 + 0.1) for start, end in _nonsilent(_segment(audio.samples)))
+    """A note's clips, cut at silences."""
+    return _by_position((start / 1000, end / 1000) for start, end in _nonsilent(_segment(audio.samples)))
 
 
 def plain_script(data):
@@ -51,19 +60,32 @@ def _clips_with_mfccs(samples, *, step_ms):
 class Silero:
     """Silero VAD with its default thresholds, and 100 ms of padding."""
 
+    HOP = 512
+    CONTEXT_SAMPLES = 64
+    STARTS_ABOVE = 0.5
+    ENDS_BELOW = 0.35
+    SHORTEST_PAUSE_SECONDS = 0.1
+    SHORTEST_SPEECH_SECONDS = 0.25
+
     def __init__(self):
         model = distribution("silero-vad").locate_file("silero_vad/data/silero_vad.onnx")
         self.session = open_session(str(model), threads=1)
 
     def split(self, audio):
-        samples, state = np.pad(audio.samples, (64, 4096)), np.zeros((2, 1, 128), np.float32)
-        spans, speaking = [], False
-        for at in range(0, len(samples) - 576, 512):
-            inputs = {"input": samples[None, at : at + 576], "state": state, "sr": np.array(RATE)}
-            chance, state = self.session.run(None, inputs)
-            speaking = chance.item() > (0.35 if speaking else 0.5)
-            if speaking and (not spans or at / RATE - spans[-1][1] > 0.1):
+        """A note's clips, cut where the voice stops."""
+        samples = np.pad(audio.samples, (self.CONTEXT_SAMPLES, 8 * self.HOP))
+        window = self.CONTEXT_SAMPLES + self.HOP
+        state = np.zeros((2, 1, 128), np.float32)
+        spans = []
+        speaking = False
+        for at in range(0, len(samples) - window, self.HOP):
+            inputs = {"input": samples[None, at : at + window], "state": state, "sr": np.array(RATE)}
+            probability, state = self.session.run(None, inputs)
+            threshold = self.ENDS_BELOW if speaking else self.STARTS_ABOVE
+            speaking = probability.item() > threshold
+            if not speaking:
+                continue
+            if not spans or at / RATE - spans[-1][1] > self.SHORTEST_PAUSE_SECONDS:
                 spans.append([at / RATE, 0])
-            if speaking:
-                spans[-1][1] = (at + 512) / RATE
-        return _by_position((start - 0.1, end + 0.1) for start, end in spans if end - start > 0.25)
+            spans[-1][1] = (at + self.HOP) / RATE
+        return _by_position((start, end) for start, end in spans if end - start > self.SHORTEST_SPEECH_SECONDS)

@@ -16,11 +16,12 @@ from recognizer.training.starters.corpora import read
 
 
 def with_arqam(tagger):
+    """A function from a note of the ten digits to its clips, in the form that the scorer reads."""
     return lambda audio: [{"label": cut.label, **asdict(cut.span)} for cut in split(audio, DIGITS, tagger).cuts]
 
 
 def compare(corpora, notes):
-    """`notes` holds (name, audio, truth)."""
+    """Prints how each splitter does on `notes`, which holds (name, audio, truth)."""
     taggers = {name: Tagger(load_starter(name)) for name in TAGGER_NAMES}
     splitters = {name: with_arqam(tagger) for name, tagger in {**taggers, "none": None}.items()}
     splitters |= {"pydub": peers.split_with_pydub, "Silero VAD": peers.Silero().split}
@@ -34,10 +35,18 @@ def compare(corpora, notes):
         }
         columns[name]["Clips mislabelled"] = f"{totals['all']['mislabelled']} of {totals['all']['clips']}"
     for name, tagger in taggers.items():
-        plain = [(audio, truth) for _, audio, truth in notes if truth["condition"] in ("calm", "fast")]
-        right = [[w.label for w in tagger.predict(a).words] == [w["label"] for w in t["words"]] for a, t in plain]
-        columns[name]["`calm` and `fast` read with no prompt"] = f"{np.mean(right):.1%}"
+        columns[name]["`calm` and `fast` read with no prompt"] = f"{_share_read_right(tagger, notes):.1%}"
     print_table(columns)
+
+
+def _share_read_right(tagger, notes):
+    right = []
+    for _, audio, truth in notes:
+        if truth["condition"] in ("calm", "fast"):
+            heard = [word.label for word in tagger.predict(audio).words]
+            said = [word["label"] for word in truth["words"]]
+            right.append(heard == said)
+    return np.mean(right)
 
 
 def run(corpora):
