@@ -22,7 +22,7 @@ LANDMARK = np.dtype([("frame", "<i4"), ("keys", "<u4", KEYS_PER_LANDMARK), ("ske
 # Each is stricter than the last, so that a peak near one limit cannot come and go between two copies.
 _LOOKED_UP = Prominence(below_word_db=15, below_loudest_db=33, above_background_db=5)
 _STORED = Prominence(below_word_db=12, below_loudest_db=30, above_background_db=7)
-_WORD = Prominence(below_word_db=3, below_loudest_db=24, above_background_db=10)
+_SYLLABLE = Prominence(below_word_db=9, below_loudest_db=27, above_background_db=10)
 
 # A fine key is rare in any corpus. A broad one outlasts a poor codec, and voices of one pitch may share it.
 _FINE = Sharpness(floor=3, time_trend=1.5, frequency_trend=1.5, saturate=False)
@@ -48,14 +48,19 @@ _ALIKE_ALONE = 0.58
 _ALIKE_IN_A_PAIR = 0.47
 _ALIKE_ONCE_PROVED = 0.35
 _ALIKE_BY_SHORT_SKETCH = 0.53
+
 _SAME_WORD_FRAMES = 40
+# No codec makes a syllable this much louder, and denoising only makes it quieter.
+_LOUDER_THAN_STORED_DB = 6
+_COUNT_BYTES = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """`landmarks` is an array of `LANDMARK`, in the order of time."""
+    """`landmarks` is an array of `LANDMARK`, in the order of time. `depths` is each frame's dB below the loudest."""
 
     landmarks: np.ndarray
+    depths: NDArray[np.uint8]
 
     @property
     def keys(self) -> set[int]:
@@ -66,11 +71,14 @@ class Fingerprint:
         return [(keys.tolist(), sketch[:SHORT_SKETCH_BYTES].tobytes()) for _, keys, sketch in self.landmarks.tolist()]
 
     def to_bytes(self) -> bytes:
-        return self.landmarks.tobytes()
+        count = len(self.landmarks).to_bytes(_COUNT_BYTES, "little")
+        return count + self.landmarks.tobytes() + self.depths.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "Fingerprint":
-        return cls(np.frombuffer(data, LANDMARK))
+        count = int.from_bytes(data[:_COUNT_BYTES], "little")
+        landmarks = np.frombuffer(data, LANDMARK, count, offset=_COUNT_BYTES)
+        return cls(landmarks, np.frombuffer(data, np.uint8, offset=_COUNT_BYTES + landmarks.nbytes))
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,9 @@ class Overlap:
     """What a recording shares with a stored one. Each of `moments` is a time in both, in seconds."""
 
     moments: list[tuple[float, float]]
-    # It holds most of the stored recording, and no word besides.
+    # Every word of it is in the stored recording, however much more that holds.
+    is_contained: bool
+    # It is contained, and holds most of the stored recording.
     is_copy: bool
 
 
@@ -103,7 +113,9 @@ class Query:
         landmarks["frame"] = frames
         landmarks["keys"] = _ranked_keys(self._spectrogram, frames, runners_up=1)[0][..., 0].T
         landmarks["sketch"] = np.packbits(self._unrounded_sketches(frames) > 0, axis=1)
-        return Fingerprint(landmarks)
+        level = self._spectrogram.level
+        depths = np.round(level.max() - level).clip(max=np.iinfo(np.uint8).max)
+        return Fingerprint(landmarks, depths.astype(np.uint8))
 
     def holds(self, probe: int, short_sketch: bytes) -> bool:
         """Whether the landmark that was found by this probe is in the recording."""
@@ -116,14 +128,19 @@ class Query:
     def overlap(self, stored: Fingerprint) -> Overlap | None:
         frames = stored.landmarks["frame"]
         shared: set[tuple[int, int]] = set()
-        is_copy = False
+        syllables = self._spectrogram.peaks(_SYLLABLE)
+        is_stored = np.zeros(len(syllables), bool)
         for offset in self._offsets(stored):
-            matched = self._matched_at(offset, stored)
-            shared.update((frame + offset, frame) for frame in frames[matched].tolist())
-            if matched.mean() > 1 / 2:
-                is_copy |= self._has_no_word_but(frames[matched] + offset)
+            matched = frames[self._matched_at(offset, stored)]
+            if len(matched):
+                shared.update((frame + offset, frame) for frame in matched.tolist())
+                is_stored |= self._are_stored(syllables, offset, stored, matched)
+        if not shared:
+            return None
         moments = [(own / FRAMES_PER_SECOND, other / FRAMES_PER_SECOND) for own, other in sorted(shared)]
-        return Overlap(moments, is_copy) if moments else None
+        is_contained = bool(is_stored.all())
+        holds_most = len({frame for _, frame in shared}) > len(frames) / 2
+        return Overlap(moments, is_contained, is_copy=is_contained and holds_most)
 
     def _probes_near(self, peak: int) -> set[int]:
         """The likeliest keys for a copy of this peak to have been stored under."""
@@ -158,9 +175,17 @@ class Query:
         proved = alike.max() >= _ALIKE_ALONE or np.count_nonzero(alike >= _ALIKE_IN_A_PAIR) >= 2
         return (alike >= _ALIKE_ONCE_PROVED) & proved
 
-    def _has_no_word_but(self, frames: Ints) -> bool:
-        distances = np.abs(self._spectrogram.peaks(_WORD)[:, None] - frames)
-        return bool((distances.min(axis=1) <= _SAME_WORD_FRAMES).all())
+    def _are_stored(self, syllables: Ints, offset: int, stored: Fingerprint, matched: Ints) -> Mask:
+        """Which syllables are part of a matched word, or of a stored sound too faint to have a landmark."""
+        level = self._spectrogram.level
+        places = syllables - offset
+        inside = places.clip(0, len(stored.depths) - 1)
+        stored_loudest = (level[matched + offset] + stored.depths[matched]).max()
+        is_as_loud = level[syllables] <= stored_loudest - stored.depths[inside] + _LOUDER_THAN_STORED_DB
+        is_inside = np.abs(places - inside) <= _PEAK_SHIFTS.max()
+        is_in_matched_word = _distances(places, matched) <= _SAME_WORD_FRAMES
+        is_between_words = _distances(places, stored.landmarks["frame"]) > _SAME_WORD_FRAMES
+        return is_inside & is_as_loud & (is_in_matched_word | is_between_words)
 
     def _unrounded_sketches(self, frames: Ints) -> Floats:
         return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch")[:, : 8 * SKETCH_BYTES]
@@ -173,6 +198,11 @@ class Query:
         if peak not in self._sketches_near:
             self._sketches_near[peak] = self._unrounded_sketches(peak + _PEAK_SHIFTS).copy()
         return _similarities(self._sketches_near[peak], sketch)
+
+
+def _distances(frames: Ints, others: Ints) -> Ints:
+    """How far each frame is from the nearest of the others."""
+    return np.abs(frames[:, None] - others).min(axis=1)
 
 
 def _similarities(unrounded: Floats, sketch: NDArray[np.uint8]) -> Floats:

@@ -1,12 +1,17 @@
+import json
+
 import numpy as np
 import pytest
 
 from recognizer.audio import RATE, Audio, Span
 from recognizer.audio.decoding import decode
+from recognizer.dsp.analysis import analyse
+from recognizer.dsp.denoising import denoise
 from recognizer.dsp.fingerprints import Fingerprint, Query
 from recognizer.dsp.known_recordings import known_to_starters
 from recognizer.models.bundle import load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.segmentation.margins import clip_spans
 from tests import sounds
 
 ENCODINGS = [
@@ -44,6 +49,7 @@ def test_a_clip_and_its_note_share_a_moment_and_neither_is_a_copy():
     in_note, in_clip = overlap(note, clip), overlap(clip, note)
 
     assert (in_note.is_copy, in_clip.is_copy) == (False, False)
+    assert (in_note.is_contained, in_clip.is_contained) == (True, False)
     assert [later - own for own, later in in_note.moments] == pytest.approx([1.5] * len(in_note.moments), abs=0.01)
     assert all(1.65 < own < 2.1 for own, _ in in_clip.moments)
 
@@ -51,6 +57,43 @@ def test_a_clip_and_its_note_share_a_moment_and_neither_is_a_copy():
 def test_a_note_with_one_word_of_its_own_is_no_copy():
     longer = Audio(np.concatenate([sounds.note().samples, sounds.note(["aa"], voice=1).samples]))
     assert (overlap(sounds.note(), longer).is_copy, overlap(longer, sounds.note()).is_copy) == (False, True)
+
+
+def voice_note(corpora, name):
+    """A real note, its words, and their clips' spans, which reach to the middle of each pause."""
+    folder = corpora.root / "voice-notes"
+    audio = decode((folder / name).read_bytes())
+    truth = json.loads((folder / "truth.json").read_text())[name]
+    words = [Span(word["start"], word["end"]) for word in truth["words"]]
+    return audio, words, clip_spans(analyse(audio), words)
+
+
+@pytest.mark.parametrize("name", ["calm-s02-01.opus", "fast-s02-01.opus", "noisy-s02-01.opus"])
+def test_what_is_cut_from_a_real_note_is_contained_in_it(corpora, name):
+    note, words, spans = voice_note(corpora, name)
+    stored = Query(note).fingerprint()
+    denoised = denoise(note, words)
+    parts = [audio.cut(span) for audio in (note, denoised) for span in spans]
+    parts += [decode(sounds.reencoded(note.cut(span), bit_rate=24_000)) for span in spans]
+    parts.append(note.cut(Span(0, spans[2].end)))
+
+    found = [Query(part).overlap(stored) for part in parts]
+
+    assert [(one.is_contained, one.is_copy) for one in found] == [(True, False)] * len(parts)
+    assert Query(denoised).overlap(stored).is_copy
+
+
+@pytest.mark.parametrize("name", ["calm-s02-01.opus", "fast-s02-01.opus"])
+def test_a_real_clip_with_a_word_of_its_own_is_not_contained(corpora, name):
+    note, _, spans = voice_note(corpora, name)
+    other, _, other_spans = voice_note(corpora, "fast-s02-02.opus")
+    stored = Query(note).fingerprint()
+    for span, other_span in zip(spans, other_spans, strict=True):
+        clip = note.cut(span).samples
+        own_word = other.cut(other_span).samples
+        own_word = own_word / np.abs(own_word).max() * np.abs(clip).max() / 2
+        for parts in ([clip, own_word], [own_word, clip]):
+            assert not Query(Audio(np.concatenate(parts))).overlap(stored).is_contained
 
 
 def test_the_same_loud_hum_does_not_make_two_takes_one():
