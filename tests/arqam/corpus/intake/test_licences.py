@@ -45,6 +45,17 @@ def test_an_admin_confirms_the_takes_that_the_page_showed_and_only_once(bring, a
     assert released(vowels) == {"CC0": 1, "MIT": 1}
 
 
+def test_the_sources_licence_is_named_but_not_filled_in_for_waiting_takes(bring, admin, vowels):
+    bring([1], "--licence", "CC0")
+    bring([2])
+    page = admin.get(PAGE)
+    assert '<bdi translate="no">CC0</bdi>' in page.text
+
+    address, fields = form_in(page, 'name="confirm"')
+    assert "Give the licence" in admin.post(address, fields | {"confirm": ""}, follow=True).text
+    assert released(vowels) == {"CC0": 1}
+
+
 def test_a_licence_typed_on_the_page_covers_what_the_page_showed(bring, admin, vowels):
     bring([1])
     address, fields = form_in(admin.get(PAGE), 'name="blocked"')
