@@ -1,12 +1,13 @@
 """Carrying out an import's plan, through the same pipeline as a speaker's take."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
@@ -141,6 +142,8 @@ class _Importer:
                 report.withdrawn += 1
         mentioned = [name for names in report.about.values() for name in names]
         report.forget(self._speakers.withdrawn_among(mentioned))
+        if self._approve:
+            self._report_misheard(takes.keys())
         self._report_source(list(takes.values()))
         return report
 
@@ -236,6 +239,19 @@ class _Importer:
         elif entry.split and take.speaker.split != entry.split:
             message = _("Speaker %(speaker)s stays in the split they already have.")
             report.add_notice(message % {"speaker": entry.speaker}, entry.speaker)
+
+    def _report_misheard(self, take_ids: Collection[uuid.UUID]) -> None:
+        """Count the clips approved on the importer's word, though the model disagrees."""
+        approved = self._campaign.clips.filter(status=ClipStatus.APPROVED, approver=Approver.IMPORT)
+        # A clip has no confidence if no model listened to it.
+        disputed = approved.exclude(confidence=None).exclude(heard=F("label"))
+        in_this_import = [take_id for take_id in disputed.values_list("take_id", flat=True) if take_id in take_ids]
+        if in_this_import:
+            message = _(
+                "Approved clips that the model heard as another word, or as none: %(count)d. "
+                "Check them in the review grid, under “Suspect labels”."
+            )
+            self._report.add_notice(message % {"count": len(in_this_import)})
 
     def _report_source(self, takes: list[Take]) -> None:
         report = self._report

@@ -252,3 +252,18 @@ def test_approving_notes_leaves_the_exam_to_people(run, corpora, tmp_path):
     }
     run(zipped(tmp_path / "notes.zip", notes), "--pattern", "{speaker}.opus", "--approve", campaign="arabic-digits")
     assert set(Clip.objects.filter(status="approved").values_list("take__speaker__split", flat=True)) == {"train"}
+
+
+def test_approving_counts_the_clips_that_the_model_hears_otherwise(run, corpora, tmp_path):
+    recordings = corpora.root / "arabic-digits" / "s07"
+    members = {"5_s07.flac": "5_02.flac", "6_s07.flac": "5_03.flac"}
+    path = zipped(tmp_path / "z.zip", {name: (recordings / real).read_bytes() for name, real in members.items()})
+    arguments = (path, "--pattern", "{label}_{speaker}.flac", "--licence", "CC0")
+
+    assert run(*arguments, campaign="arabic-digits")["notices"] == []
+    (notice,) = run(*arguments, "--approve", campaign="arabic-digits")["notices"]
+    assert "another word, or as none: 1." in notice
+
+
+def test_approving_with_no_model_disputes_no_label(run, folder):
+    assert run(folder, "--approve", "--licence", "CC0")["notices"] == []
