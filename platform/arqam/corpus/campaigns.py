@@ -1,3 +1,5 @@
+"""Finding and locking a campaign, its consent, and its progress towards its targets."""
+
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -10,6 +12,8 @@ from arqam.errors import ErrorCode, Refused
 
 @dataclass(frozen=True)
 class DialectProgress:
+    """How many speakers of a dialect there are, and how many are wanted."""
+
     dialect: str
     speakers: int
     target: int
@@ -20,6 +24,7 @@ class DialectProgress:
 
 
 def find_campaign(slug: str | None) -> Campaign:
+    """The campaign with this slug, or the default one. Raises `Refused`."""
     slug = slug or Campaign.DEFAULT_SLUG
     if campaign := Campaign.objects.filter(slug=slug).first():
         return campaign
@@ -28,12 +33,16 @@ def find_campaign(slug: str | None) -> Campaign:
 
 
 def lock(campaign_id: int) -> Campaign:
-    """Inside a transaction: serialises the decisions that look at a whole campaign, such as a speaker's split."""
+    """Lock a campaign's row until the transaction ends, and return it afresh.
+
+    This serialises the decisions that look at a whole campaign, such as a speaker's split.
+    """
     return Campaign.objects.select_for_update(no_key=True).get(pk=campaign_id)
 
 
 @transaction.atomic
 def set_consent(campaign: Campaign, *, text_ar: str, text_en: str, licence: str) -> None:
+    """Store a new version of the consent, unless the latest has this wording and licence."""
     last = lock(campaign.pk).consents.order_by("version").last()
     if last is None or (last.text_ar, last.text_en, last.licence) != (text_ar, text_en, licence):
         version = last.version + 1 if last else 1
@@ -41,10 +50,12 @@ def set_consent(campaign: Campaign, *, text_ar: str, text_en: str, licence: str)
 
 
 def offered_dialects(campaign: Campaign) -> dict[str, list[dialects.Dialect]]:
-    """Grouped by region. The group with no title comes last."""
+    """The dialects that a speaker may choose, by region. The group with no title comes last."""
     if campaign.own_dialects or campaign.language != "ar":
-        return {"": [*(dialects.Dialect(name, name, name) for name in campaign.own_dialects), *dialects.UNPLACED]}
-    return {**{str(region): list(group) for region, group in dialects.REGIONS.items()}, "": list(dialects.UNPLACED)}
+        own_dialects = [dialects.Dialect(name, name, name) for name in campaign.own_dialects]
+        return {"": [*own_dialects, *dialects.UNPLACED]}
+    by_region = {str(region): list(group) for region, group in dialects.REGIONS.items()}
+    return by_region | {"": list(dialects.UNPLACED)}
 
 
 def counted_speakers(campaign_id: int) -> QuerySet[Speaker]:
@@ -52,6 +63,7 @@ def counted_speakers(campaign_id: int) -> QuerySet[Speaker]:
 
 
 def progress(campaign: Campaign) -> list[DialectProgress]:
+    """A row for each dialect that has a speaker or a target, the largest target first."""
     speakers = dict(counted_speakers(campaign.pk).values_list("dialect").annotate(Count("pk")))
     rows = [
         DialectProgress(code, speakers.get(code, 0), campaign.targets.get(code, 0))

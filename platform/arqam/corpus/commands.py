@@ -1,3 +1,5 @@
+"""Base classes for the commands that work on an instance, or on one of its campaigns."""
+
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -15,7 +17,7 @@ class InstanceCommand(ArqamCommand):
         parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
 
     def prepare(self, options: dict[str, Any]) -> None:
-        pass
+        """Runs before `handle`, and may raise `Refused`."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
@@ -26,6 +28,8 @@ class InstanceCommand(ArqamCommand):
 
 
 class CampaignCommand(InstanceCommand):
+    """Adds `--campaign`, and finds that campaign before `handle` runs."""
+
     campaign: Campaign
 
     def add_arguments(self, parser: CommandParser) -> None:

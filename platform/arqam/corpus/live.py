@@ -32,10 +32,12 @@ class ModelRef:
 
 
 def starter_for(campaign: Campaign, name: str) -> ModelRef | None:
+    """The starter of that name, if there is one and it knows the campaign's words."""
     return ModelRef(name) if campaign.has_starter and name in TAGGER_NAMES else None
 
 
 def live_model(campaign: Campaign) -> ModelRef | None:
+    """The stored version that is live, else a starter, else None."""
     if campaign.live_bundle:
         return ModelRef.stored(campaign.live_bundle)
     name = campaign.pinned_starter or campaign.model_name
@@ -71,6 +73,7 @@ def _words_of(model: ModelRef) -> frozenset[str]:
 
 
 def load_bundle(model: ModelRef) -> Bundle:
+    """Read a model's bundle, with no cache. Raises `ModelUnavailable`."""
     if not model.key:
         return load_starter(model.name)
     try:
@@ -82,4 +85,5 @@ def load_bundle(model: ModelRef) -> Bundle:
 
 @lru_cache(maxsize=8)
 def load_model(model: ModelRef) -> Model:
+    """A model that is ready to run. The last few are cached."""
     return open_model(load_bundle(model))

@@ -16,39 +16,54 @@ _SHARES = {Split.TRAIN: 0.7, Split.VALIDATION: 0.15, Split.TEST: 0.15}
 
 
 def enrol(campaign: Campaign, consent_id: int, *, token: str = "", **details: object) -> str:
-    """Returns the secret of the new speaker's private link."""
+    """Create a speaker, and return the secret of their private link."""
     token = token or new_token()
     Speaker.objects.create(campaign=campaign, consent_id=consent_id, link_digest=digest(token), **details)
     return token
 
 
 def find_by_link(token: str) -> Speaker | None:
+    """The speaker with this private link, or the one that they were merged into."""
     speaker = Speaker.objects.filter(link_digest=digest(token)).first()
-    return speaker and (speaker.merged_into or speaker)
+    if speaker is None:
+        return None
+    return speaker.merged_into or speaker
 
 
 def next_split(in_dialect: Counter[str], overall: Counter[str]) -> Split:
-    """The first three of a dialect fill one split each; after that, whichever is furthest below its share."""
+    """The split for a new speaker, from how many each split has.
+
+    The first three of a dialect fill one split each; after that, whichever is furthest below its share.
+    """
     if not in_dialect[Split.TRAIN]:
         return Split.TRAIN
     size = in_dialect.total() + 1
 
     def need(split: Split) -> tuple[bool, float, int]:
-        return not in_dialect[split], round(_SHARES[split] * size - in_dialect[split], 6), -overall[split]
+        is_empty = not in_dialect[split]
+        # Rounded, so that a tie is one in floating point too, and goes to the split that is smaller overall.
+        shortfall = round(_SHARES[split] * size - in_dialect[split], 6)
+        return is_empty, shortfall, -overall[split]
 
     return max(_SHARES, key=need)
 
 
 def most_exposed(splits: Collection[str]) -> str:
-    """Training before validation, and that before test. Empty if none is given."""
+    """The split that models see most of: training, then validation, then test. Empty if none is given."""
     return next((split for split in Split.values if split in splits), "")
 
 
 def assign_split(speaker: Speaker, *, heard_in: Collection[str] = ()) -> None:
-    """Call with the campaign locked. `heard_in` has the splits that already hold this voice, which it must join."""
+    """Give a speaker their split, unless they have one.
+
+    Call with the campaign locked. `heard_in` has the splits that already hold this voice, which it must join.
+    """
     if speaker.split:
         return
-    speaker.split = (most_exposed(heard_in) or _split_for_new_voice(speaker)) if speaker.known else Split.TRAIN
+    if speaker.known:
+        speaker.split = most_exposed(heard_in) or _split_for_new_voice(speaker)
+    else:
+        speaker.split = Split.TRAIN
     speaker.save(update_fields=["split"])
 
 
@@ -58,22 +73,29 @@ def _split_for_new_voice(speaker: Speaker) -> Split:
     placed = campaigns.counted_speakers(speaker.campaign_id)
     for dialect, split, count in placed.values_list("dialect", "split").annotate(Count("pk")):
         overall[split] += count
-        in_dialect[split] += count if dialect == speaker.dialect else 0
+        if dialect == speaker.dialect:
+            in_dialect[split] += count
     return next_split(in_dialect, overall)
 
 
 @transaction.atomic
 def merge(kept: Speaker, other: Speaker) -> None:
-    """The result takes the more exposed split, so a voice that was trained on is never measured on."""
+    """Make two speakers one, under `kept`. Raises `Refused`.
+
+    The result takes the more exposed split, so a voice that was trained on is never measured on.
+    """
     campaigns.lock(kept.campaign_id)
     kept.refresh_from_db()
     other.refresh_from_db()
-    if kept == other or kept.campaign_id != other.campaign_id or kept.merged_into_id or other.merged_into_id:
+    two_of_one_campaign = kept != other and kept.campaign_id == other.campaign_id
+    already_merged = kept.merged_into_id or other.merged_into_id
+    if already_merged or not two_of_one_campaign:
         raise Refused(_("Choose two different speakers of one campaign."))
     if not (kept.known and other.known):
         raise Refused(_("Clips with no named speaker may be by many people, so they cannot be merged."))
     kept.split = most_exposed((kept.split, other.split))
-    kept.gender, kept.age_band = kept.gender or other.gender, kept.age_band or other.age_band
+    kept.gender = kept.gender or other.gender
+    kept.age_band = kept.age_band or other.age_band
     kept.blocked = kept.blocked or other.blocked
     kept.save()
     other.takes.update(speaker=kept)

@@ -1,3 +1,5 @@
+"""Celery's entry points for takes, imports and the review queue."""
+
 from arqam.corpus.intake import uploads
 from arqam.corpus.models import Campaign
 from arqam.corpus.review import queue

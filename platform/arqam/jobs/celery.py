@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import string
 import time
 from contextlib import closing
 from datetime import timedelta
@@ -21,12 +22,18 @@ EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
 # After a failure nothing is sent for this long, so that a request which queues many jobs waits only once.
 _REST_SECONDS = 5
 _rest_until = 0.0
+_MINUTE = 60
 _HOUR = 3600
+
+# How long SQLite waits for its lock, and Redis for an answer, in seconds.
+_EMBEDDED_TIMEOUT = 30
+_EMBEDDED_OPTIONS = {"connect_args": {"timeout": _EMBEDDED_TIMEOUT}}
+_REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10}
 
 
 def _every(seconds: float, task: str) -> dict[str, Any]:
     # Ticks that queued behind a backlog are dropped, or they would all run at once after it.
-    return {"task": task, "schedule": seconds, "options": {"queue": "audio", "expires": max(seconds, 60)}}
+    return {"task": task, "schedule": seconds, "options": {"queue": "audio", "expires": max(seconds, _MINUTE)}}
 
 
 app = Celery("arqam", broker=settings.CELERY_BROKER_URL)
@@ -46,16 +53,14 @@ app.conf.update(
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"connect_args": {"timeout": 30}}
-    if EMBEDDED
-    else {"socket_connect_timeout": 2, "socket_timeout": 10},
+    broker_transport_options=_EMBEDDED_OPTIONS if EMBEDDED else _REDIS_OPTIONS,
     beat_schedule={
         "sweep": _every(settings.LEASE_SECONDS / 3, "arqam.sweep"),
         "loose files": _every(settings.LEASE_SECONDS / 3, "arqam.delete_loose_files"),
         "storage": _every(_HOUR, "arqam.sweep_storage"),
         "fingerprints": _every(15, "arqam.index_takes"),
-        "retrain": _every(60, "arqam.retrain_when_due"),
-        "tidy": _every(600, "arqam.tidy_corpus"),
+        "retrain": _every(_MINUTE, "arqam.retrain_when_due"),
+        "tidy": _every(10 * _MINUTE, "arqam.tidy_corpus"),
         "prune": _every(_HOUR, "arqam.prune"),
     },
 )
@@ -85,7 +90,9 @@ def _run_hourly_tasks_at_the_start(sender: Any, **_: Any) -> None:
 def _start_heartbeat(sender: Any, **_: Any) -> None:
     from arqam.jobs import heartbeat
 
-    heartbeat.start((sender.hostname or "schedule").partition("@")[0].rstrip("0123456789"))
+    # A worker is named as in "audio2@host". The schedule has no name.
+    name = (sender.hostname or "schedule").partition("@")[0]
+    heartbeat.start(role=name.rstrip(string.digits))
 
 
 def publish(task: str, argument: object, *, queue: str) -> bool:
@@ -119,7 +126,7 @@ def prepare_broker() -> None:
 
 
 def prune_broker() -> None:
-    """The embedded broker only marks a message as delivered."""
+    """Delete the messages that the embedded broker has delivered, which it only hides."""
     if EMBEDDED:
-        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as database, database:
+        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=_EMBEDDED_TIMEOUT)) as database, database:
             database.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -11,14 +11,22 @@ from recognizer.errors import RecognizerError
 
 
 class ArqamCommand(BaseCommand):
+    """Answers in English, and reports a recogniser's error or an interruption in one line."""
+
     requires_system_checks: list[str] = []
+    # Whether SIGTERM unwinds it as Ctrl-C does, so that half-written folders are cleared away.
     tidies_up = False
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
-    }  # fmt: skip
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        # So that half-written folders are cleared away, as they are on Ctrl-C.
         if self.tidies_up:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
@@ -27,17 +35,19 @@ class ArqamCommand(BaseCommand):
         except RecognizerError as error:
             raise CommandError(str(error)) from error
         except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
+            raise CommandError("Interrupted.", returncode=128 + signal.SIGINT) from None
 
     def print_json(self, value: dict[str, Any]) -> None:
         self.stdout.write(json.dumps(value))
         self.stdout.flush()
 
     def answer(self, value: dict[str, Any], sentence: str, *, json: bool) -> None:
+        """Print a result, as JSON or as a sentence."""
         if json:
             self.print_json(value)
         else:
             self.stdout.write(sentence)
 
     def note(self, message: str) -> None:
+        """Print a remark to standard error, apart from the result."""
         self.stderr.write(message, style_func=str)

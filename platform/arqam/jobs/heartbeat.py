@@ -20,6 +20,7 @@ _counting = threading.Lock()
 
 
 def count(route: str, status: int, seconds: float) -> None:
+    """Add a request to the totals that the next beat stores."""
     with _counting:
         tally = _requests.setdefault(f"{status} {route}", [0, 0.0])
         tally[0] += 1
@@ -27,15 +28,17 @@ def count(route: str, status: int, seconds: float) -> None:
 
 
 def start(role: str) -> None:
+    """Beat in a thread, for as long as this process lives."""
     threading.Thread(target=_beat, args=(role, f"{socket.gethostname()}:{os.getpid()}"), daemon=True).start()
 
 
 def _beat(role: str, name: str) -> None:
     while True:
         with _counting:
-            facts = {"role": role, "seen_at": timezone.now(), "requests": {k: list(v) for k, v in _requests.items()}}
+            requests = {route: list(tally) for route, tally in _requests.items()}
+            fields = {"role": role, "seen_at": timezone.now(), "requests": requests}
         with contextlib.suppress(Error, OSError):
-            Process.objects.update_or_create(name=name, defaults=facts)
+            Process.objects.update_or_create(name=name, defaults=fields)
             if settings.HEARTBEAT_FILE:
                 Path(settings.HEARTBEAT_FILE).touch()
         connection.close()

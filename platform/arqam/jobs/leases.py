@@ -28,11 +28,15 @@ log = logging.getLogger(__name__)
 
 
 def lease_end() -> datetime:
+    """When a lease that is taken or renewed now runs out."""
     return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 def send(job: Job) -> None:
-    """If the broker is down the job still stands, and the sweeper sends it later."""
+    """Queue a job's message, once the transaction commits.
+
+    If the broker is down the job still stands, and the sweeper sends it later.
+    """
     from arqam.jobs.celery import publish
 
     type(job)._default_manager.filter(pk=job.pk, status=JobStatus.QUEUED).update(due_at=lease_end())
@@ -40,6 +44,7 @@ def send(job: Job) -> None:
 
 
 def _held(job: Job) -> QuerySet[Any]:
+    """The job's row, for as long as this attempt holds it."""
     return type(job)._default_manager.filter(pk=job.pk, status=JobStatus.RUNNING, attempts=job.attempts)
 
 
@@ -87,11 +92,12 @@ def renewing(row: QuerySet[Any]) -> Iterator[None]:
 
 
 def _note_failure(job: Job, error: Exception) -> None:
-    unspent = job.outlasts_faults and is_passing_fault(error)
-    again = {"status": JobStatus.QUEUED, "attempts": job.attempts - 1, "due_at": lease_end()} if unspent else {}
+    requeued: dict[str, Any] = {}
+    if job.outlasts_faults and is_passing_fault(error):
+        requeued = {"status": JobStatus.QUEUED, "attempts": job.attempts - 1, "due_at": lease_end()}
     for _second in range(_SECONDS_FOR_THE_DATABASE):
         try:
-            update(job, error=f"{type(error).__name__}: {error}", **again)
+            update(job, error=f"{type(error).__name__}: {error}", **requeued)
             return
         except Error as failure:
             if not is_passing_fault(failure):
@@ -111,16 +117,23 @@ def _renew(row: QuerySet[Any], done: threading.Event) -> None:
 
 
 def update(job: Job, **fields: Any) -> bool:
-    """False once this attempt no longer holds the job: it was cancelled, deleted or given to another worker."""
+    """Store fields on the job's row.
+
+    False once this attempt no longer holds the job: it was cancelled, deleted or given to another worker.
+    """
     return bool(_held(job).update(**fields))
 
 
 def finish(job: Job, status: JobStatus = JobStatus.DONE, **fields: Any) -> bool:
-    """Call inside the transaction that stores the results, and store nothing if it returns False."""
+    """End a job, if this attempt still holds it.
+
+    Call inside the transaction that stores the results, and store nothing if it returns False.
+    """
     return update(job, **{"status": status, "finished_at": timezone.now(), "error": "", "error_code": "", **fields})
 
 
 def cancel(job: Job) -> None:
+    """End a job that has not finished. Its worker finds out at its next `update`."""
     unfinished = type(job)._default_manager.filter(pk=job.pk, status__in=UNFINISHED)
     unfinished.update(status=JobStatus.CANCELLED, finished_at=timezone.now())
 
@@ -133,6 +146,7 @@ def retry(jobs: QuerySet[Any]) -> int:
 
 
 def give_up_exhausted(jobs: QuerySet[Any]) -> None:
+    """Fail those of the jobs that are overdue and have no attempt left."""
     now = timezone.now()
     exhausted = jobs.filter(status__in=UNFINISHED, due_at__lt=now, attempts__gte=MAX_ATTEMPTS)
     exhausted.filter(error="").update(error=f"Its worker died {MAX_ATTEMPTS} times.")

@@ -25,8 +25,9 @@ from arqam.jobs.faults import Unavailable, is_passing_fault
 from arqam.jobs.models import LooseFile
 
 _WAIT_FOR_A_WRITER_SECONDS = 1.0
+_POLL_SECONDS = 0.05
 # What a request spends on deleting, before it leaves the rest to the sweep.
-_PROMPT_DELETION_SECONDS = 1.5
+_SECONDS_IN_REQUEST = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +48,9 @@ class Hold:
         return LooseFile.objects.filter(key=self.key, holder=self.holder)
 
     def keep(self) -> None:
-        """Call inside the transaction that stores the row which names the file."""
-        if not self.row.delete()[0]:
+        """Keep the file for good. Call inside the transaction that stores the row which names the file."""
+        deleted_rows, _by_model = self.row.delete()
+        if not deleted_rows:
             raise Unavailable(f"Storing {self.key} took so long that it was given up.")
 
     def delete(self) -> None:
@@ -62,6 +64,7 @@ class Hold:
             self.let_go()
 
     def let_go(self) -> None:
+        """Give up the hold, and leave the file to the sweep."""
         self.row.update(holder="", due_at=timezone.now())
 
 
@@ -87,10 +90,10 @@ def writing(key: str, content: File, *, is_named: Callable[[], bool] = lambda: F
 
 
 def discard(keys: Iterable[str]) -> None:
-    """Call inside the transaction that stops naming these files. They are deleted once it has committed."""
+    """Delete files once the transaction has committed. Call inside the one that stops naming them."""
     listed = list(keys)
     expect(listed)
-    transaction.on_commit(lambda: _delete_promptly(listed))
+    transaction.on_commit(lambda: _delete_in_request(listed))
 
 
 def expect(keys: Iterable[str]) -> None:
@@ -105,11 +108,12 @@ def hold_if_due(key: str) -> Hold | None:
     return hold if due.update(holder=hold.holder, due_at=leases.lease_end()) else None
 
 
-def release_holds_of_the_dead() -> None:
-    """Those of this machine's ended processes need not wait for their leases."""
+def release_abandoned_holds() -> None:
+    """Let go of the holds of this machine's ended processes, which need not wait for their leases."""
     own_machine = LooseFile.objects.filter(holder__startswith=f"{socket.gethostname()}:")
     for key, holder in own_machine.values_list("key", "holder"):
-        if not Path("/proc", holder.split(":")[-2]).exists():
+        pid = holder.split(":")[-2]
+        if not Path("/proc", pid).exists():
             Hold(key, holder).let_go()
 
 
@@ -126,8 +130,8 @@ def _hold_for_writing(key: str, is_named: Callable[[], bool]) -> Hold:
                 raise AlreadyNamed(key)
         if hold:
             return hold
-        release_holds_of_the_dead()
-        time.sleep(0.05)
+        release_abandoned_holds()
+        time.sleep(_POLL_SECONDS)
     raise Unavailable(f"Another request is still storing {key}.")
 
 
@@ -141,8 +145,8 @@ def _hold_if_new(key: str) -> Hold | None:
     return hold
 
 
-def _delete_promptly(keys: list[str]) -> None:
-    deadline = time.monotonic() + _PROMPT_DELETION_SECONDS
+def _delete_in_request(keys: list[str]) -> None:
+    deadline = time.monotonic() + _SECONDS_IN_REQUEST
     with _leaving_faults_to_the_sweep():
         for key in keys:
             if time.monotonic() > deadline:

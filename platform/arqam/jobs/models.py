@@ -1,3 +1,5 @@
+"""What every job's row has, and the rows that track processes and unfinished file work."""
+
 from typing import ClassVar
 
 from django.db import models
@@ -18,7 +20,7 @@ UNFINISHED = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 class Job(models.Model):
-    """The row is the job. A message carries only its id, so messages may be lost or doubled without harm."""
+    """Work for a worker. A message carries only the row's id, so messages may be lost or doubled without harm."""
 
     task_name: ClassVar[str]
     queue: ClassVar[str]
@@ -43,7 +45,7 @@ class Job(models.Model):
 
 
 class Process(models.Model):
-    """Written by heartbeat.py."""
+    """A running site, worker or schedule, as heartbeat.py last saw it."""
 
     name = models.CharField(primary_key=True, max_length=300)
     role = models.CharField(max_length=16)

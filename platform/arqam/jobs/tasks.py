@@ -1,3 +1,5 @@
+"""Celery's entry point for sending overdue jobs again."""
+
 from arqam.jobs import leases
 from arqam.jobs.celery import app, prune_broker
 

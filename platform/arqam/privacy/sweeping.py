@@ -3,8 +3,6 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from django.conf import settings
@@ -13,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from arqam.jobs import loose_files
+from arqam.jobs.batches import batched
 from arqam.jobs.models import LooseFile
 from arqam.privacy import inventory
 from arqam.privacy.models import Installation
@@ -30,7 +29,7 @@ def sweep_storage() -> None:
     if not _owns_storage():
         log.error("Storage holds another database's files, so it is not swept. See “Files with no row” in the docs.")
         return
-    for keys in _in_batches(inventory.stored_keys()):
+    for keys in batched(inventory.stored_keys(), _KEYS_AT_ONCE):
         loose_files.expect(set(keys) - inventory.named_among(keys))
     delete_loose_files()
 
@@ -46,7 +45,7 @@ def sweep_scratch() -> None:
 def delete_loose_files(*, within_seconds: float = math.inf) -> None:
     """Delete the files that were discarded, or whose writer stopped before it stored their row."""
     deadline = time.monotonic() + within_seconds
-    loose_files.release_holds_of_the_dead()
+    loose_files.release_abandoned_holds()
     for key in list(LooseFile.objects.filter(due_at__lte=timezone.now()).values_list("key", flat=True)):
         if time.monotonic() > deadline:
             return
@@ -84,12 +83,8 @@ def _owner() -> str | None:
 def _names_most_originals() -> bool:
     stored = 0
     named = 0
-    for keys in _in_batches(key for key in inventory.stored_keys() if key.endswith(".original")):
+    originals = (key for key in inventory.stored_keys() if key.endswith(".original"))
+    for keys in batched(originals, _KEYS_AT_ONCE):
         stored += len(keys)
         named += len(inventory.named_among(keys))
     return 2 * named >= stored
-
-
-def _in_batches(keys: Iterator[str]) -> Iterator[list[str]]:
-    while batch := list(islice(keys, _KEYS_AT_ONCE)):
-        yield batch

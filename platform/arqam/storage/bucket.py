@@ -15,6 +15,7 @@ from storages.backends.s3 import S3Storage
 from arqam.storage.bulkhead import Bulkhead
 
 _IN_MEMORY_BYTES = 2**23
+_BULKHEAD_PATIENCE_SECONDS = 0.7
 # Many stores other than Amazon's refuse the checksums that boto3 would add.
 _ANY_STORE = Config(request_checksum_calculation="when_required", response_checksum_validation="when_required")
 _PATIENT = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 3})
@@ -23,7 +24,7 @@ _IMPATIENT = Config(connect_timeout=2, read_timeout=2, retries={"mode": "standar
 
 
 class BucketStorage(S3Storage):
-    """boto3 reads the address and the credentials from its own AWS_ variables."""
+    """Django's storage, over a bucket. boto3 reads the address and the credentials from its own AWS_ variables."""
 
     _bulkhead: ClassVar[Bulkhead | None] = None
 
@@ -34,29 +35,29 @@ class BucketStorage(S3Storage):
     @classmethod
     def serve_requests(cls, *, calls_at_once: int) -> None:
         """Have this process give up quickly on a hung bucket, since people are waiting. Call it before any use."""
-        cls._bulkhead = Bulkhead(calls_at_once, patience_seconds=0.7)
+        cls._bulkhead = Bulkhead(calls_at_once, patience_seconds=_BULKHEAD_PATIENCE_SECONDS)
 
     def keys_under(self, folder: str) -> Iterator[str]:
         """The key of every file in a folder, at any depth."""
         return (summary.key for summary in self.bucket.objects.filter(Prefix=f"{folder}/"))
 
     def exists(self, name: str) -> bool:
-        with self._passage():
+        with self._guard():
             return super().exists(name)
 
     def delete(self, name: str) -> None:
-        with self._passage():
+        with self._guard():
             super().delete(name)
 
     def _save(self, name: str, content: Any) -> str:
-        with self._passage():
+        with self._guard():
             return super()._save(name, content)
 
     def _open(self, name: str, mode: str = "rb") -> File:
         """Fetch a file in one request. django-storages would make three, and try the last five times."""
         client = self.connection.meta.client
         copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(settings.SCRATCH_DIR))  # noqa: SIM115
-        with self._passage():
+        with self._guard():
             try:
                 body = client.get_object(Bucket=self.bucket_name, Key=name)["Body"]
             except client.exceptions.NoSuchKey as error:
@@ -65,5 +66,5 @@ class BucketStorage(S3Storage):
         copy.seek(0)
         return File(copy, name)
 
-    def _passage(self) -> AbstractContextManager[None]:
-        return self._bulkhead.passage() if self._bulkhead else nullcontext()
+    def _guard(self) -> AbstractContextManager[None]:
+        return self._bulkhead.guard() if self._bulkhead else nullcontext()

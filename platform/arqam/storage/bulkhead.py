@@ -24,7 +24,7 @@ class Bulkhead:
         self._rest_until = 0.0
 
     @contextlib.contextmanager
-    def passage(self) -> Iterator[None]:
+    def guard(self) -> Iterator[None]:
         """Wraps one call. Raises `Unavailable` in place of making it."""
         self._enter()
         began = time.monotonic()

@@ -11,7 +11,10 @@ from arqam.storage import scratch
 
 
 class LocalStorage(FileSystemStorage):
-    """Saving replaces a file in one step. A retried job rewrites its files while others may be reading them."""
+    """Django's storage, over the data folder.
+
+    Saving replaces a file in one step. A retried job rewrites its files while others may be reading them.
+    """
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name

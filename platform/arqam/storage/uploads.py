@@ -9,7 +9,10 @@ from django.core.files.uploadhandler import FileUploadHandler, TemporaryFileUplo
 
 
 class UnnamedFileHandler(TemporaryFileUploadHandler):
-    """Django's own temporary files have names, so a killed process would leave a voice behind."""
+    """Spools an upload to a file with no name.
+
+    Django's own temporary files have names, so a killed process would leave a voice behind.
+    """
 
     def new_file(self, *args: Any, **kwargs: Any) -> None:
         FileUploadHandler.new_file(self, *args, **kwargs)

@@ -7,7 +7,27 @@ from arqam.corpus.models.speakers import AgeBand, Gender, Speaker, Split, Tombst
 from arqam.corpus.models.takes import Approver, Clip, ClipFeatures, ClipStatus, Take
 
 __all__ = [
-    "AgeBand", "Approver", "Campaign", "Clip", "ClipFeatures", "ClipStatus", "Consent", "FingerprintKey", "Gender",
-    "Import", "Register", "RejectReason", "Review", "ReviewPolicy", "SharedSound", "Source", "Speaker", "Split",
-    "StoredFingerprint", "Take", "Tombstone", "TombstoneKey", "Vote",
-]  # fmt: skip
+    "AgeBand",
+    "Approver",
+    "Campaign",
+    "Clip",
+    "ClipFeatures",
+    "ClipStatus",
+    "Consent",
+    "FingerprintKey",
+    "Gender",
+    "Import",
+    "Register",
+    "RejectReason",
+    "Review",
+    "ReviewPolicy",
+    "SharedSound",
+    "Source",
+    "Speaker",
+    "Split",
+    "StoredFingerprint",
+    "Take",
+    "Tombstone",
+    "TombstoneKey",
+    "Vote",
+]

@@ -1,3 +1,5 @@
+"""Campaigns, and the consent that their speakers give."""
+
 from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
@@ -6,6 +8,8 @@ from recognizer.models.bundle import DIGITS
 
 
 class Register(models.TextChoices):
+    """How speakers are asked to say the words."""
+
     DIALECT = "dialect", _("In the speaker's dialect")
     STANDARD = "standard", _("In the standard language")
 
@@ -17,10 +21,15 @@ class ReviewPolicy(models.TextChoices):
 
 
 def in_site_language(arabic: str, english: str) -> str:
-    return (arabic or english) if get_language() == "ar" else (english or arabic)
+    """The text in the site's language, or the other if that one is empty."""
+    if get_language() == "ar":
+        return arabic or english
+    return english or arabic
 
 
 class Campaign(models.Model):
+    """One vocabulary to collect, with its rules for recording, review and training."""
+
     DEFAULT_SLUG = "arabic-digits"
 
     slug = models.SlugField(unique=True)
@@ -70,7 +79,10 @@ class Campaign(models.Model):
 
 
 class Consent(models.Model):
-    """Never edited: new wording or a new licence is a new version, which speakers must accept before recording."""
+    """The terms that a speaker accepts.
+
+    Never edited: new wording or a new licence is a new version, which speakers must accept before recording.
+    """
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="consents")
     version = models.PositiveIntegerField()

@@ -1,3 +1,5 @@
+"""The index by which a recording is known again in any encoding."""
+
 from django.db import models
 
 from arqam.corpus.models.takes import Take

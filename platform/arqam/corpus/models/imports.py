@@ -1,3 +1,5 @@
+"""The job of importing an uploaded corpus."""
+
 import uuid
 
 from django.db import models

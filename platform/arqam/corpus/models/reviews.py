@@ -1,3 +1,5 @@
+"""Reviewers' decisions, and the votes that they hold."""
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -35,7 +37,7 @@ class VoteQuerySet(models.QuerySet["Vote"]):
 
 
 class Vote(models.Model):
-    """An empty label is a vote to reject."""
+    """A reviewer's label for a clip. An empty label is a vote to reject."""
 
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="votes")
     clip = models.ForeignKey(Clip, on_delete=models.CASCADE, related_name="votes")

@@ -1,3 +1,5 @@
+"""Where imported recordings came from, and on what terms."""
+
 from django.db import models
 
 from arqam.corpus.models.campaigns import Campaign

@@ -1,3 +1,5 @@
+"""Takes, and the clips that they are cut into."""
+
 import uuid
 
 from django.conf import settings
@@ -35,7 +37,8 @@ class TakeQuerySet(models.QuerySet["Take"]):
 class Take(Job):
     """One recording as it was sent, and the job of cutting it into clips."""
 
-    task_name, queue = "arqam.process_take", "audio"
+    task_name = "arqam.process_take"
+    queue = "audio"
     outlasts_faults = True
 
     # Made by the speaker's browser, so that sending a take twice stores it once.
@@ -150,7 +153,7 @@ class Clip(models.Model):
 
 
 class ClipFeatures(models.Model):
-    """Apart from the clip, so that lists of clips stay small. `mfcc` is a .npy file: float16, (frames, 40)."""
+    """A clip's MFCCs, as a .npy file: float16, (frames, 40). They are apart so that lists of clips stay small."""
 
     clip = models.OneToOneField(Clip, primary_key=True, on_delete=models.CASCADE, related_name="features")
     mfcc = models.BinaryField()

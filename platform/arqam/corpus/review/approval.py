@@ -7,6 +7,8 @@ from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, ReviewPoli
 from recognizer.flags import Flag
 
 _MACHINE_CONFIDENCE = 0.9
+# Of a note's words. With no more than this surely labelled, it may not follow its prompt at all.
+_SURE_SHARE_TO_EXCEED = 0.5
 _UNSURE_LABEL = {Flag.DOUBTFUL, Flag.OUT_OF_PLACE, Flag.BY_POSITION}
 
 
@@ -39,8 +41,9 @@ def _needs_a_person(take: Take, clips: Sequence[Clip]) -> bool:
     if take.already_cut:
         return False
     # In other speech the model now and then hears a word of the prompt, and is sure of it.
-    agreeing = sum(_surely_labelled(clip) for clip in clips)
-    return 2 * agreeing <= max(len(take.prompt), len(clips))
+    sure_clips = sum(_surely_labelled(clip) for clip in clips)
+    words = max(len(take.prompt), len(clips))
+    return sure_clips <= words * _SURE_SHARE_TO_EXCEED
 
 
 def _importer_vouches_for(take: Take, speaker: Speaker, clip: Clip) -> bool:

@@ -12,6 +12,8 @@ from arqam.corpus.models import Campaign, ClipStatus, Review, Take, Vote
 
 @dataclass(frozen=True)
 class Rate:
+    """A count out of a total."""
+
     count: int
     total: int
 
@@ -29,15 +31,20 @@ def audit_errors(campaign: Campaign) -> Rate:
 
 
 def agreement(campaign: Campaign) -> dict[tuple[str, str], Rate]:
-    """For each pair of reviewers, over the clips that both voted on. A reviewer's latest vote counts."""
+    """How often two reviewers gave a clip the same label.
+
+    For each pair of reviewers, over the clips that both voted on. A reviewer's latest vote counts.
+    """
     reviews = Review.objects.filter(take__campaign=campaign, undone_at=None).exclude(take__in=Take.objects.blocked())
     shared = reviews.values("take").annotate(voters=Count("reviewer", distinct=True)).filter(voters__gt=1)
     rows = Vote.objects.filter(review__in=reviews.filter(take__in=shared.values("take"))).order_by("clip_id", "pk")
     agreed: Counter[tuple[str, str]] = Counter()
     compared: Counter[tuple[str, str]] = Counter()
-    for _, cast in groupby(rows.values_list("clip", "review__reviewer__username", "label").iterator(), itemgetter(0)):
-        latest = {name: label for _, name, label in cast}
+    votes = rows.values_list("clip", "review__reviewer__username", "label").iterator()
+    for _, on_clip in groupby(votes, itemgetter(0)):
+        latest = {name: label for _, name, label in on_clip}
         for first, second in combinations(sorted(latest), 2):
             compared[first, second] += 1
-            agreed[first, second] += latest[first] == latest[second]
+            if latest[first] == latest[second]:
+                agreed[first, second] += 1
     return {pair: Rate(agreed[pair], total) for pair, total in sorted(compared.items())}

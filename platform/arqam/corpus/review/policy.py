@@ -11,6 +11,7 @@ from django.db.models import F, QuerySet
 from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Take, Vote
 from arqam.corpus.review import queue, votes
+from arqam.jobs.batches import batched
 
 _ROWS_PER_QUERY = 500
 
@@ -25,8 +26,7 @@ def apply_policy(campaign: Campaign) -> int:
     if votes.needed(campaign) > 1:
         return 0
     voted = sorted(set(_on_pending_clips(campaign).values_list("clip_id", flat=True)))
-    batches = (voted[first : first + _ROWS_PER_QUERY] for first in range(0, len(voted), _ROWS_PER_QUERY))
-    return sum(_settle(campaign.pk, batch) for batch in batches)
+    return sum(_settle(campaign.pk, batch) for batch in batched(voted, _ROWS_PER_QUERY))
 
 
 def _on_pending_clips(campaign: Campaign) -> QuerySet[Vote]:
@@ -36,10 +36,12 @@ def _on_pending_clips(campaign: Campaign) -> QuerySet[Vote]:
 @transaction.atomic
 def _settle(campaign_id: int, clip_ids: list[int]) -> int:
     campaign = campaigns.lock(campaign_id)
-    cast = _on_pending_clips(campaign).filter(clip__in=clip_ids).select_related("clip", "review").order_by("clip_id")
+    standing = (
+        _on_pending_clips(campaign).filter(clip__in=clip_ids).select_related("clip", "review").order_by("clip_id")
+    )
     by_change: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     take_ids = set()
-    for clip, on_clip in groupby(cast.defer("review__before", "review__after"), attrgetter("clip")):
+    for clip, on_clip in groupby(standing.defer("review__before", "review__after"), attrgetter("clip")):
         if vote := _undisputed(campaign, votes.latest_of_each(on_clip)):
             by_change[tuple(votes.decided_fields(clip, vote).items())].append(clip.pk)
             take_ids.add(clip.take_id)
@@ -52,6 +54,7 @@ def _settle(campaign_id: int, clip_ids: list[int]) -> int:
 
 
 def _undisputed(campaign: Campaign, latest: list[Vote]) -> Vote | None:
+    """The vote that decides a clip, if its reviewers all agree on a label that the campaign still has."""
     if len({vote.label for vote in latest}) > 1:
         return None
     if latest[-1].label not in ("", *campaign.vocabulary):

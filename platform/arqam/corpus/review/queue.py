@@ -16,12 +16,17 @@ from arqam.corpus.review import votes
 from recognizer.flags import Flag
 
 # Bits of a take's priority, so that each outranks all below it.
-_FLAGGED, _DOUBTFUL, _MEASURING, _WANTED_DIALECT = 8, 4, 2, 1
+_FLAGGED = 8
+_DOUBTFUL = 4
+_MEASURING = 2
+_WANTED_DIALECT = 1
 _HOLD = timedelta(minutes=3)
 
 
 @dataclass(frozen=True)
 class Filters:
+    """What a reviewer has narrowed the queue to. An empty field narrows nothing."""
+
     campaign: Campaign
     dialect: str = ""
     speaker: int | None = None
@@ -30,36 +35,48 @@ class Filters:
 
 
 def _wanted_dialects(campaign: Campaign) -> list[str]:
-    return [row.dialect for row in campaigns.progress(campaign) if row.short] if campaign.targets else []
+    if not campaign.targets:
+        return []
+    return [row.dialect for row in campaigns.progress(campaign) if row.short]
 
 
 def refresh(take_id: uuid.UUID) -> None:
-    """Call after any change to a take's clips."""
+    """Store a take's place in the queue. Call after any change to its clips."""
     take = Take.objects.select_related("speaker", "campaign").get(pk=take_id)
-    Take.objects.filter(pk=take_id).update(**place_in_queue(take, list(take.clips.filter(status=ClipStatus.PENDING))))
+    pending = list(take.clips.filter(status=ClipStatus.PENDING))
+    Take.objects.filter(pk=take_id).update(**place_in_queue(take, pending))
 
 
 def place_in_queue(take: Take, clips: list[Clip]) -> dict[str, Any]:
-    pending = [clip.flags for clip in clips if clip.status == ClipStatus.PENDING]
-    priority = pending and (
-        _FLAGGED * bool(take.flags)
-        + _DOUBTFUL * any(Flag.DOUBTFUL in flags for flags in pending)
-        + _MEASURING * (take.speaker.split != Split.TRAIN)
-        + _WANTED_DIALECT * (take.speaker.dialect in _wanted_dialects(take.campaign))
-    )
-    return {"needs_review": bool(pending), "priority": priority or 0}
+    """The values of `needs_review` and `priority` for a take with these clips."""
+    pending = [clip for clip in clips if clip.status == ClipStatus.PENDING]
+    if not pending:
+        return {"needs_review": False, "priority": 0}
+    priority = 0
+    if take.flags:
+        priority |= _FLAGGED
+    if any(Flag.DOUBTFUL in clip.flags for clip in pending):
+        priority |= _DOUBTFUL
+    if take.speaker.split != Split.TRAIN:
+        priority |= _MEASURING
+    if take.speaker.dialect in _wanted_dialects(take.campaign):
+        priority |= _WANTED_DIALECT
+    return {"needs_review": True, "priority": priority}
 
 
 def reorder(campaign: Campaign) -> None:
-    """Dialects reach their targets, and targets change, after their takes were queued."""
-    waiting, wanted = campaign.takes.filter(needs_review=True), Q(speaker__dialect__in=_wanted_dialects(campaign))
-    marked = waiting.alias(bit=F("priority").bitand(_WANTED_DIALECT))
-    marked.filter(wanted, bit=0).update(priority=F("priority") + _WANTED_DIALECT)
-    marked.filter(~wanted, bit=_WANTED_DIALECT).update(priority=F("priority") - _WANTED_DIALECT)
+    """Update which waiting takes are of a wanted dialect, since targets are reached, and changed, after queuing."""
+    wanted = Q(speaker__dialect__in=_wanted_dialects(campaign))
+    waiting = campaign.takes.filter(needs_review=True).alias(bit=F("priority").bitand(_WANTED_DIALECT))
+    waiting.filter(wanted, bit=0).update(priority=F("priority") + _WANTED_DIALECT)
+    waiting.filter(~wanted, bit=_WANTED_DIALECT).update(priority=F("priority") - _WANTED_DIALECT)
 
 
 def narrowed(rows: Any, filters: Filters, *, via: str = "") -> QuerySet[Any]:
-    """`rows` are takes, or clips with `via="take__"`."""
+    """The unblocked rows that match the filters' dialect, speaker and flag.
+
+    `rows` are takes, or clips with `via="take__"`.
+    """
     wanted = {
         f"{via}speaker__dialect": filters.dialect,
         f"{via}speaker_id": filters.speaker,
@@ -89,7 +106,10 @@ def waiting_for(reviewer: User, filters: Filters) -> QuerySet[Take]:
 
 @transaction.atomic
 def hold_next(reviewer: User, filters: Filters, *, skipping: list[uuid.UUID]) -> Take | None:
-    """A hold only steers reviewers apart. It is the take's revision that stops one overwriting another."""
+    """Hold the most urgent free take for this reviewer, and return it.
+
+    A hold only steers reviewers apart. It is the take's revision that stops one overwriting another.
+    """
     now = timezone.now()
     free = Q(held_until=None) | Q(held_until__lt=now) | Q(held_by=reviewer)
     candidates = waiting_for(reviewer, filters).filter(free).exclude(pk__in=skipping)

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from arqam.corpus.models import Campaign, SharedSound, Speaker, StoredFingerprint, Take, Tombstone, TombstoneKey
 from arqam.corpus.takes import fingerprint_index, sound_digests
+from arqam.jobs.batches import batched
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Audio
 from recognizer.dsp.fingerprints import Fingerprint, Query
@@ -68,7 +69,7 @@ def was_withdrawn(campaign: Campaign, identity: Identity) -> bool:
 def _tombstone_rows(keys: list[str]) -> list[tuple[str, str]]:
     """The (key, keyed digest) pairs that tombstones hold under these keys."""
     rows: list[tuple[str, str]] = []
-    for batch in fingerprint_index.batches(keys):
+    for batch in batched(keys, fingerprint_index.KEYS_PER_QUERY):
         rows += TombstoneKey.objects.filter(key__in=batch).values_list("key", "keyed_digest")
     return rows
 

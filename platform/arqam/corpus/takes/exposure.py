@@ -12,9 +12,9 @@ from recognizer.audio import Span
 from recognizer.models.bundle import Bundle, load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 
-_IN_A_MORE_EXPOSED_SPLIT = Q(take__speaker__split=Split.TEST, other__speaker__split=Split.VALIDATION) | Q(
-    take__speaker__split__in=[Split.VALIDATION, Split.TEST], other__speaker__split=Split.TRAIN
-)
+_TEST_IN_VALIDATION = Q(take__speaker__split=Split.TEST, other__speaker__split=Split.VALIDATION)
+_MEASURED_IN_TRAINING = Q(take__speaker__split__in=[Split.VALIDATION, Split.TEST], other__speaker__split=Split.TRAIN)
+_IN_A_MORE_EXPOSED_SPLIT = _TEST_IN_VALIDATION | _MEASURED_IN_TRAINING
 
 
 def heard_by_starters(campaign: Campaign) -> QuerySet[Take]:
@@ -23,18 +23,18 @@ def heard_by_starters(campaign: Campaign) -> QuerySet[Take]:
 
 
 def speakers_heard_by(bundle: Bundle, campaign: Campaign) -> set[int]:
-    """Those with a take that holds a recording of the bundle's `heard`."""
+    """The ids of the speakers with a take that holds a recording of the bundle's `heard`."""
     return _speakers_with(bundle.heard, campaign)
 
 
 def speakers_heard_in_training(campaign: Campaign) -> set[int]:
-    """Those who share a recording with the starters' training, or a word with the campaign's training split."""
+    """The speakers who share a recording with the starters' training, or a word with the campaign's training split."""
     in_training = campaign.clips.filter(take__speaker__split=Split.TRAIN)
     return _speakers_with(_starters_digests(), campaign) | speakers_with_words_of(in_training)
 
 
 def speakers_with_words_of(clips: QuerySet[Clip]) -> set[int]:
-    """Those who have a word that is the same sound as one of these clips' words."""
+    """The ids of the speakers who have a word that is the same sound as one of these clips' words."""
     shared = _shared_with(clips.exclude(label=""))
     own_word = Clip.objects.exclude(label="").filter(_around("take", "seconds"))
     return set(shared.filter(Exists(own_word)).values_list("take__speaker_id", flat=True))
@@ -62,11 +62,11 @@ def copies_across_splits(clips: QuerySet[Clip], *, among: Container[int] | None 
     def clips_at(take_id: uuid.UUID, seconds: float) -> set[int]:
         return {clip_id for clip_id, span in spans[take_id].items() if span.start <= seconds <= span.end}
 
-    found = set()
+    copied = set()
     for take_id, seconds, other_id, other_seconds in moments:
         if clips_at(other_id, other_seconds):
-            found |= clips_at(take_id, seconds)
-    return found
+            copied |= clips_at(take_id, seconds)
+    return copied
 
 
 def _shared_with(clips: QuerySet[Clip]) -> QuerySet[SharedSound]:
@@ -82,7 +82,7 @@ def _around(take: str, seconds: str) -> Q:
 
 def _speakers_with(digests: frozenset[str], campaign: Campaign) -> set[int]:
     rows = campaign.takes.values_list("speaker_id", "fingerprint", "stored_fingerprint__starter_digest")
-    return {speaker for speaker, *own in rows.iterator() if not digests.isdisjoint(own)}
+    return {speaker for speaker, *of_take in rows.iterator() if not digests.isdisjoint(of_take)}
 
 
 @cache

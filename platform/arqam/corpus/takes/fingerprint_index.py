@@ -2,18 +2,15 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from arqam.corpus.models import FingerprintKey, SharedSound, StoredFingerprint, Take
+from arqam.jobs.batches import batched
 from recognizer.dsp.fingerprints import Fingerprint, Overlap, Query
-
-T = TypeVar("T")
 
 # This bounds a look-up however large the corpus. A landmark has several keys, and its rarest is never so common.
 MOST_ROWS_A_KEY = 16
-_BATCH = 900
+KEYS_PER_QUERY = 900
 
 
 @dataclass(frozen=True)
@@ -24,22 +21,18 @@ class Matches:
     full_keys: set[int]
 
 
-def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Slices that are short enough for one query."""
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
-
-
 def look_up(query: Query) -> Matches:
+    """Find the stored takes that share sound with a recording."""
     rows_by_key: Counter[int] = Counter()
     candidates: set[int] = set()
-    for probes in batches(query.probes):
+    for probes in batched(query.probes, KEYS_PER_QUERY):
         hits = FingerprintKey.objects.filter(key__in=probes).values_list("key", "short_sketch", "fingerprint_id")
         for key, short_sketch, candidate in hits:
             rows_by_key[key] += 1
             if candidate not in candidates and query.may_hold(key, bytes(short_sketch)):
                 candidates.add(candidate)
     overlaps = {}
-    for ids in batches(sorted(candidates)):
+    for ids in batched(sorted(candidates), KEYS_PER_QUERY):
         for take_id, landmarks in StoredFingerprint.objects.filter(pk__in=ids).values_list("take_id", "landmarks"):
             if overlap := query.overlap(Fingerprint.from_bytes(landmarks)):
                 overlaps[take_id] = overlap

@@ -27,9 +27,13 @@ from recognizer.segmentation.splitting import MAX_PROMPT_WORDS, require_sound
 
 # Counts redone and refused recordings too, so that one visitor cannot fill the disk.
 _RECORDINGS_PER_TAKE = 30
+# The smaller of these two is kept free.
+_RESERVED_BYTES = 2**28
+_RESERVED_PERCENT = 2
 
 
 def usable_audio(data: bytes) -> Audio:
+    """Decode an upload. Raises `UnusableAudio` if it is not audio, is too long or is silent."""
     audio = decode(data, max_seconds=settings.MAX_SECONDS)
     require_sound(audio)
     return audio
@@ -66,11 +70,15 @@ def store_take(speaker: Speaker, original: Original, audio: Audio, **fields: Any
 
 
 def counted_takes(speaker: Speaker) -> QuerySet[Take]:
+    """The takes that count towards a speaker's limit: neither redos nor refused."""
     return speaker.takes.filter(redo_of=None).exclude(status=JobStatus.REFUSED)
 
 
 def next_prompt(speaker: Speaker) -> list[str]:
-    """A shuffle is the same until the take is sent: a phone may reload the page while a voice note is being made."""
+    """The words of the speaker's next take, in order.
+
+    A shuffle is the same until the take is sent: a phone may reload the page while a voice note is being made.
+    """
     words = list(speaker.campaign.vocabulary)
     if speaker.campaign.shuffled:
         random.Random(f"{speaker.public_id} {counted_takes(speaker).count()}").shuffle(words)
@@ -80,7 +88,7 @@ def next_prompt(speaker: Speaker) -> list[str]:
 def _require_room() -> None:
     """The last of the disk is kept for the database, and for cutting the takes that are already stored."""
     disk = shutil.disk_usage(settings.DATA_DIR)
-    if disk.free < min(2**28, disk.total // 50):
+    if disk.free < min(_RESERVED_BYTES, disk.total * _RESERVED_PERCENT // 100):
         raise OSError(errno.ENOSPC, "The disk is nearly full")
 
 
@@ -103,7 +111,7 @@ def submit(
     try:
         with store_original(take_id, data) as original, transaction.atomic():
             campaign = campaigns.lock(speaker.campaign_id)
-            _check(campaign, speaker, prompt, redo_of)
+            _check_allowed(campaign, speaker, prompt, redo_of)
             take = store_take(
                 speaker,
                 original,
@@ -126,12 +134,14 @@ def _out_of_date() -> Refused:
     return Refused(_("The page is out of date. Reload it and try again."), ErrorCode.BAD_REQUEST)
 
 
-def _check(campaign: Campaign, speaker: Speaker, prompt: list[str], redo_of: uuid.UUID | None) -> None:
+def _check_allowed(campaign: Campaign, speaker: Speaker, prompt: list[str], redo_of: uuid.UUID | None) -> None:
     if not Speaker.objects.filter(pk=speaker.pk, blocked=False, merged_into=None).exists():
         raise Refused(_("This speaker can no longer send recordings."), ErrorCode.SPEAKER_GONE)
     if campaign.paused:
         raise Refused(_("This campaign is paused."), ErrorCode.PAUSED)
-    if not 0 < len(prompt) <= MAX_PROMPT_WORDS or not set(prompt) <= set(campaign.vocabulary):
+    if not prompt or len(prompt) > MAX_PROMPT_WORDS:
+        raise _out_of_date()
+    if not set(prompt).issubset(campaign.vocabulary):
         raise _out_of_date()
     if redo_of and not speaker.takes.filter(pk=redo_of, redo_of=None).exists():
         raise _out_of_date()

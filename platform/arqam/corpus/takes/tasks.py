@@ -1,3 +1,5 @@
+"""Celery's entry point for fingerprinting the takes that have no fingerprint."""
+
 from arqam.corpus.models import Take
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs.celery import app
