@@ -25,11 +25,12 @@ from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases, loose_files
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.jobs.progress import Abandoned, ProgressReporter
-from arqam.releases import datasheet, manifests
-from arqam.releases.contents import REASONS, Contents, gather
+from arqam.releases import datasheet
+from arqam.releases.audio import WrittenClip, write_audio
+from arqam.releases.contents import REASONS, Selection, gather
 from arqam.releases.folder import CHECKSUMS, ReleaseFolder
-from arqam.releases.models import Release, ReleasedSpeaker
-from arqam.releases.sounds import Written, write_sounds
+from arqam.releases.manifests import kaldi, lhotse, table
+from arqam.releases.models import Format, Release, ReleasedSpeaker
 from arqam.storage import scratch
 
 OnProgress = Callable[[int, int], None]
@@ -40,7 +41,10 @@ _READABLE_FILE = 0o100644 << 16
 
 @transaction.atomic
 def request(campaign: Campaign, format: str, *, denoised: bool, mfcc: bool) -> Release:
-    """One that is being made with the same options is returned in place of another."""
+    """Queue a release to be stored as a zip.
+
+    One that is being made with the same options is returned in place of another.
+    """
     campaigns.lock(campaign.pk)
     options = {"format": format, "denoised": denoised, "mfcc": mfcc, "stored": True}
     release = campaign.releases.filter(status__in=UNFINISHED, **options).first() or campaign.releases.create(**options)
@@ -49,21 +53,27 @@ def request(campaign: Campaign, format: str, *, denoised: bool, mfcc: bool) -> R
 
 
 def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: bool, on_clip: OnProgress) -> Release:
-    """`out` appears whole or not at all."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    """Write a release to the folder `out`, which appears whole or not at all. Raises `Refused`."""
+    if out.exists() and not _is_empty_folder(out):
         raise Refused(f"{out} exists and is not an empty folder. A release is never overwritten.")
     out.parent.mkdir(parents=True, exist_ok=True)
     release = Release(campaign=campaign, format=format, denoised=denoised, mfcc=mfcc, stored=False)
     # An empty folder that is already there may be a mount or the working directory, so it is filled and not replaced.
     with scratch.folder_outside(out if out.exists() else out.parent) as partial:
-        (written := partial / "release").mkdir()
+        written = partial / "release"
+        written.mkdir()
         clips = _write(release, ReleaseFolder(written), on_clip)
         with transaction.atomic():
-            release.status, release.finished_at = JobStatus.DONE, timezone.now()
+            release.status = JobStatus.DONE
+            release.finished_at = timezone.now()
             release.save()
             _record(release, clips)
         _move_into_place(written, out)
     return release
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
 
 
 def _move_into_place(written: Path, out: Path) -> None:
@@ -76,6 +86,7 @@ def _move_into_place(written: Path, out: Path) -> None:
 
 
 def build(release_id: int) -> None:
+    """Claim a requested release, and store its zip."""
     with leases.claimed(Release, release_id) as release:
         if release is None:
             return
@@ -125,52 +136,62 @@ def _withdrawn() -> Refused:
     return Refused(_("A speaker withdrew while the release was being made. Make it again."), ErrorCode.CONFLICT)
 
 
-def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list[Written]:
+def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list[WrittenClip]:
+    """Write every file of a release, and set its version, digest and counts without saving them."""
     ensure_indexed(release.campaign.takes.all())
     with transaction.atomic():
         release.campaign = campaigns.lock(release.campaign_id)
-        contents = gather(release.campaign)
-    if not contents.items:
-        causes = "".join(f" {REASONS[reason]}: {count}." for reason, count in contents.left_out.items())
+        selection = gather(release.campaign)
+    if not selection.clips:
+        causes = "".join(f" {REASONS[reason]}: {count}." for reason, count in selection.left_out.items())
         raise Refused(_("There is no approved clip with a licence to release.") + causes, ErrorCode.NOTHING_TO_RELEASE)
     try:
-        clips = write_sounds(release, contents, folder, on_clip)
+        clips = write_audio(release, selection, folder, on_clip)
     except files.TakeDeleted as error:
         raise _withdrawn() from error
     except FileNotFoundError as error:
         raise Refused(str(error), ErrorCode.MISSING_FILE) from error
-    release.clips, release.left_out, release.digest = len(clips), dict(contents.left_out), _digest(release, contents)
-    release.version, tables = _version(release), {}
-    for split, grouped in groupby(clips, lambda clip: clip.item.voice.split):
-        own = list(grouped)
-        tables[split] = manifests.write_table(folder, split, own)
-        manifests.write_manifests(release, folder, split, own)
+    release.clips = len(clips)
+    release.left_out = dict(selection.left_out)
+    release.digest = _digest(release, selection)
+    release.version = _version(release)
+    tables = {}
+    for split, grouped in groupby(clips, lambda clip: clip.info.speaker.split):
+        in_split = list(grouped)
+        tables[split] = table.write_table(folder, split, in_split)
+        if release.format == Format.KALDI:
+            kaldi.write_kaldi(release, folder, split, in_split)
+        elif release.format == Format.LHOTSE:
+            lhotse.write_lhotse(release, folder, split, in_split)
     with translation.override("en"):
-        datasheet.write_datasheet(release, folder, clips, tables, contents.newest)
+        datasheet.write_datasheet(release, folder, clips, tables, selection.newest)
     return clips
 
 
-def _digest(release: Release, contents: Contents) -> str:
+def _digest(release: Release, selection: Selection) -> str:
+    """Of all that a release says, whatever its format. Equal digests share a version."""
     campaign = release.campaign
     digest = hashlib.sha256(repr((campaign.name_ar, campaign.name_en, campaign.review_policy)).encode())
-    for item in contents.items:
-        digest.update(repr((*item.voice, *item[1:])).encode())
+    for speaker, *details in selection.clips:
+        digest.update(repr((*speaker, *details)).encode())
     return digest.hexdigest()
 
 
 def _version(release: Release) -> int:
+    """The version of an earlier release with this digest, or else the next."""
     made = release.campaign.releases.exclude(version=None)
     same = made.filter(digest=release.digest).values_list("version", flat=True).first()
     return same or (made.aggregate(last=Max("version"))["last"] or 0) + 1
 
 
-def _record(release: Release, clips: list[Written]) -> None:
-    """Inside the transaction that finishes the release, which a refusal undoes."""
+def _record(release: Release, clips: list[WrittenClip]) -> None:
+    """Store whose clips a release holds. Call inside the transaction that finishes it, which a refusal undoes."""
     campaign = campaigns.lock(release.campaign_id)
     if campaign.releases.filter(version=release.version).exclude(digest=release.digest).exists():
         raise Refused(_("Another release took this version's number meanwhile. Make it again."), ErrorCode.CONFLICT)
     present = set(campaign.speakers.values_list("pk", flat=True))
-    for speaker, own in groupby(clips, lambda clip: clip.item.voice.key):
-        if speaker not in present:
+    for speaker_id, spoken in groupby(clips, lambda clip: clip.info.speaker.pk):
+        if speaker_id not in present:
             raise _withdrawn()
-        ReleasedSpeaker.objects.create(release=release, speaker_id=speaker, clip_ids=[clip.item.id for clip in own])
+        clip_ids = [clip.info.id for clip in spoken]
+        ReleasedSpeaker.objects.create(release=release, speaker_id=speaker_id, clip_ids=clip_ids)

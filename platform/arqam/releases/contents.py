@@ -5,7 +5,7 @@ import uuid
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
@@ -21,11 +21,27 @@ REASONS = {
     "rejected": _("Rejected"),
 }
 
+_CLIP_FIELDS = (
+    "pk",
+    "start",
+    "end",
+    "label",
+    "approver",
+    "take__id",
+    "take__speaker_id",
+    "take__already_cut",
+    "take__machine_labelled",
+    "take__licence",
+    "take__consent__licence",
+    "take__source_id",
+    "take__created_at",
+)
 
-class Voice(NamedTuple):
-    """A speaker as the outside world sees them. `key` is the row's, and stays inside."""
 
-    key: int
+class SpeakerInfo(NamedTuple):
+    """A speaker as a release describes them. `pk` is their row's, and is never written out."""
+
+    pk: int
     pseudonym: str
     known: bool
     split: str
@@ -34,9 +50,12 @@ class Voice(NamedTuple):
     age_band: str
 
 
-class Item(NamedTuple):
-    voice: Voice
-    clip: int
+class ClipInfo(NamedTuple):
+    """A clip as a release describes it. The order of the fields is part of a release's digest."""
+
+    speaker: SpeakerInfo
+    pk: int
+    # The take's id. Bytes are smaller than a UUID, and a release may hold very many clips.
     take: bytes
     start: float
     end: float
@@ -48,8 +67,8 @@ class Item(NamedTuple):
 
     @property
     def id(self) -> str:
-        """It starts with the speaker, as Kaldi needs."""
-        return f"{self.voice.pseudonym}-{self.clip:09d}"
+        """Its name in the release, which starts with the speaker's, as Kaldi needs."""
+        return f"{self.speaker.pseudonym}-{self.pk:09d}"
 
     @property
     def take_id(self) -> uuid.UUID:
@@ -57,53 +76,77 @@ class Item(NamedTuple):
 
     @property
     def path(self) -> str:
-        return f"{self.voice.split}/audio/{self.id}.wav"
+        return f"{self.speaker.split}/audio/{self.id}.wav"
 
 
 @dataclass(frozen=True)
-class Contents:
-    """`items` are in the order of their splits, and then of their ids."""
+class Selection:
+    """The clips to release, by split and then by id, with a count of those left out for each of the `REASONS`."""
 
-    items: list[Item]
+    clips: list[ClipInfo]
     left_out: Counter[str]
+    # When the latest of them was recorded.
     newest: date
 
+    @property
+    def items(self) -> list[ClipInfo]:
+        return self.clips
 
-def _voice(speaker: Speaker) -> Voice:
+
+def _describe_speaker(speaker: Speaker) -> SpeakerInfo:
     # Never empty: readers would take a column of blanks for numbers, and refuse to join it with another split's.
-    traits = (getattr(speaker, name) or UNKNOWN for name in ("dialect", "gender", "age_band"))
-    return Voice(speaker.pk, speaker.pseudonym, speaker.known, speaker.split or Split.TRAIN, *traits)
+    return SpeakerInfo(
+        pk=speaker.pk,
+        pseudonym=speaker.pseudonym,
+        known=speaker.known,
+        split=speaker.split or Split.TRAIN,
+        dialect=speaker.dialect or UNKNOWN,
+        gender=speaker.gender or UNKNOWN,
+        age_band=speaker.age_band or UNKNOWN,
+    )
 
 
-_OF_THE_TAKE = (
-    "id", "speaker_id", "already_cut", "machine_labelled", "licence", "consent__licence", "source_id", "created_at",
-)  # fmt: skip
-
-
-def gather(campaign: Campaign) -> Contents:
-    """Call with the campaign locked."""
-    speakers, sources = campaign.speakers.filter(merged_into=None), campaign.sources.in_bulk()
-    voices = {speaker.pk: _voice(speaker) for speaker in speakers.iterator()}
+def gather(campaign: Campaign) -> Selection:
+    """Select the approved clips that have a licence. Call with the campaign locked."""
+    unmerged = campaign.speakers.filter(merged_into=None)
+    speakers = {speaker.pk: _describe_speaker(speaker) for speaker in unmerged.iterator()}
+    sources = campaign.sources.in_bulk()
     counts = campaign.clips.count_by_status()
     left_out = Counter({status.value: counts[status] for status in (ClipStatus.PENDING, ClipStatus.REJECTED)})
     left_out["blocked"] = campaign.clips.blocked().filter(status=ClipStatus.APPROVED).count()
     approved = campaign.clips.unblocked().filter(status=ClipStatus.APPROVED).order_by()
-    items, newest = [], date.min
-    rows = approved.values_list("pk", "start", "end", "label", "approver", *(f"take__{x}" for x in _OF_THE_TAKE))
-    for pk, start, end, label, approver, *of_the_take in rows.iterator():
-        take, speaker, already_cut, machine_labelled, own_licence, consented, source_id, sent = of_the_take
-        source = sources.get(source_id)
-        licence = own_licence or consented or (source and source.licence)
+    clips = []
+    newest = date.min
+    for row in approved.values(*_CLIP_FIELDS).iterator():
+        source = sources.get(row["take__source_id"])
+        licence = row["take__licence"] or row["take__consent__licence"] or (source and source.licence)
         if not licence:
             left_out["no_licence"] += 1
-        else:
-            # An import vouches for its table's labels. In a whole note, it was the model that placed them.
-            unchecked = approver == Approver.IMPORT and (machine_labelled or not already_cut)
-            words = map(sys.intern, (label, Approver.MACHINE.value if unchecked else approver, licence))
-            items.append(Item(voices[speaker], pk, take.bytes, start, end, *words, source and source.credit))  # type: ignore[call-arg]
-            newest = max(newest, sent.date())
-    copied = exposure.copies_across_splits(approved, among={item.clip for item in items})
+            continue
+        clip = ClipInfo(
+            speaker=speakers[row["take__speaker_id"]],
+            pk=row["pk"],
+            take=row["take__id"].bytes,
+            start=row["start"],
+            end=row["end"],
+            label=sys.intern(row["label"]),
+            approved_by=sys.intern(_approved_by(row)),
+            licence=sys.intern(licence),
+            credit=source.credit if source else None,
+        )
+        clips.append(clip)
+        newest = max(newest, row["take__created_at"].date())
+    copied = exposure.copies_across_splits(approved, among={clip.pk for clip in clips})
     left_out["duplicate"] = len(copied)
-    items = [item for item in items if item.clip not in copied]
-    items.sort(key=lambda item: (Split.values.index(item.voice.split), item.voice.pseudonym, item.clip))
-    return Contents(items, +left_out, newest)
+    clips = [clip for clip in clips if clip.pk not in copied]
+    clips.sort(key=lambda clip: (Split.values.index(clip.speaker.split), clip.speaker.pseudonym, clip.pk))
+    # A unary plus drops the reasons whose count is zero.
+    return Selection(clips, +left_out, newest)
+
+
+def _approved_by(row: dict[str, Any]) -> str:
+    """An import vouches for its table's labels. In a whole note, it was the model that placed them."""
+    labelled_by_model = row["take__machine_labelled"] or not row["take__already_cut"]
+    if row["approver"] == Approver.IMPORT and labelled_by_model:
+        return Approver.MACHINE.value
+    return row["approver"]

@@ -12,11 +12,13 @@ class ReleaseFolder:
         self.root = root
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> str:
-        """Returns the checksum."""
-        path, digest = self.root / name, hashlib.sha256()
+        """Write a new file, whole or from its chunks, and return its checksum."""
+        path = self.root / name
+        digest = hashlib.sha256()
+        chunks = [content] if isinstance(content, bytes) else content
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
-            for chunk in [content] if isinstance(content, bytes) else content:
+            for chunk in chunks:
                 file.write(chunk)
                 digest.update(chunk)
         with (self.root / CHECKSUMS).open("a") as sums:
@@ -27,6 +29,7 @@ class ReleaseFolder:
         return self.write(name, (f"{line}\n".encode() for line in lines))
 
     def names(self) -> Iterable[str]:
+        """The files in the order that they were written, and the checksums last."""
         with (self.root / CHECKSUMS).open() as sums:
             yield from (line.rstrip("\n").partition("  ")[2] for line in sums)
         yield CHECKSUMS

@@ -1,3 +1,5 @@
+"""Releases, and whose clips each one holds."""
+
 from django.db import models
 
 from arqam.corpus.models import Campaign, Speaker
@@ -13,7 +15,8 @@ class Format(models.TextChoices):
 class Release(Job):
     """One export. Those of the same clips, labels and credits share a `version`, whatever their format."""
 
-    task_name, queue = "arqam.build_release", "training"
+    task_name = "arqam.build_release"
+    queue = "training"
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="releases")
     format = models.CharField(max_length=16, choices=Format)
@@ -36,8 +39,15 @@ class Release(Job):
         ordering = ("-pk",)
 
     def __str__(self) -> str:
-        options = ["denoised"] * self.denoised + ["mfcc"] * self.mfcc
-        return "-".join([self.campaign.slug, *([f"v{self.version}"] if self.version else []), self.format, *options])
+        parts = [self.campaign.slug]
+        if self.version:
+            parts.append(f"v{self.version}")
+        parts.append(self.format)
+        if self.denoised:
+            parts.append("denoised")
+        if self.mfcc:
+            parts.append("mfcc")
+        return "-".join(parts)
 
     @property
     def key(self) -> str:

@@ -1,3 +1,5 @@
+"""Celery's entry point for building a release."""
+
 from arqam.jobs.celery import app
 from arqam.releases import building
 

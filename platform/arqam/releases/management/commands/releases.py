@@ -14,6 +14,5 @@ class Command(CampaignCommand):
                 self.print_json(described)
                 continue
             state = "revoked. Delete:" if release.revoked_at else release.status
-            self.stdout.write(
-                "\n  ".join([f"{release}: {release.clips} clips, {state}", *described["withdrawn_clips"]])
-            )
+            heading = f"{release}: {release.clips} clips, {state}"
+            self.stdout.write("\n  ".join([heading, *described["withdrawn_clips"]]))

@@ -1,0 +1,1 @@
+"""How each format lists a release's clips. Paths start at the release's folder, so that it can be moved."""

@@ -1,0 +1,62 @@
+"""The table of one split's clips, which every format has."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from arqam.corpus.spreadsheets import inert
+from arqam.releases.audio import WrittenClip
+from arqam.releases.contents import UNKNOWN
+from arqam.releases.folder import ReleaseFolder
+
+COLUMNS = {
+    "file_name": "The audio, from the table's folder.",
+    "id": "A withdrawal is announced by these. They change only if two speakers are found to be one.",
+    "label": "The word that was said.",
+    "speaker": "A pseudonym, or unknown.",
+    "dialect": "As the speaker or the source gave it. For Arabic, an ISO 639-3 code, with a country where needed.",
+    "gender": "As given, or unknown.",
+    "age_band": "As given, or unknown.",
+    "split": "train, validation or test.",
+    "seconds": "The clip's length.",
+    "approved_by": "reviewer: a person here. import: the label came with the recording. machine: a model alone.",
+    "licence": "The terms for this clip.",
+}
+
+
+def row_of(clip: WrittenClip) -> dict[str, Any]:
+    """A clip's value for each of the `COLUMNS`."""
+    info = clip.info
+    speaker = info.speaker
+    return {
+        "file_name": info.path.removeprefix(f"{speaker.split}/"),
+        "id": info.id,
+        "label": info.label,
+        "speaker": speaker.pseudonym if speaker.known else UNKNOWN,
+        "dialect": speaker.dialect,
+        "gender": speaker.gender,
+        "age_band": speaker.age_band,
+        "split": speaker.split,
+        "seconds": clip.seconds,
+        "approved_by": info.approved_by,
+        "licence": info.licence,
+    }
+
+
+def write_table(folder: ReleaseFolder, split: str, clips: list[WrittenClip]) -> str:
+    """Write the split's metadata.csv, and return its checksum."""
+    return folder.write(f"{split}/metadata.csv", _lines(clips))
+
+
+def _lines(clips: list[WrittenClip]) -> Iterator[bytes]:
+    yield _csv_line(COLUMNS)
+    for clip in clips:
+        row = row_of(clip)
+        yield _csv_line(row[column] for column in COLUMNS)
+
+
+def _csv_line(cells: Iterable[object]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(inert, cells))
+    return text.getvalue().encode()
