@@ -31,6 +31,7 @@ FORMAT = 1
 MANIFEST = "arqam-backup.json"
 DATABASE = "database.sqlite3"
 FILES = "files/"
+_CHUNK_BYTES = 2**20
 # What reading a damaged zip, or the wrong kind of one, can raise.
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, AttributeError)
 
@@ -76,12 +77,13 @@ def _check_earlier(file: Path, work: Path) -> set[str]:
 
 def _speakers_in(database: Path) -> set[uuid.UUID]:
     with closing(sqlite3.connect(database)) as earlier:
-        found = {uuid.UUID(row[0]) for row in earlier.execute("SELECT public_id FROM corpus_speaker")}
+        speakers = {uuid.UUID(row[0]) for row in earlier.execute("SELECT public_id FROM corpus_speaker")}
     database.unlink()
-    return found
+    return speakers
 
 
 def _write(file: Path, database: Path) -> list[str]:
+    """Write the zip, by way of the SQLite file `database`. Returns the keys that storage has lost."""
     with rows.side_database(database):
         call_command("migrate", database=rows.SIDE, verbosity=0, skip_checks=True)
         with rows.one_moment():
@@ -97,7 +99,7 @@ def _write(file: Path, database: Path) -> list[str]:
 
 
 def _fill(archive: zipfile.ZipFile, database: Path) -> list[str]:
-    """Returns the keys that were not in storage."""
+    """Add the database, the files that it names, and the manifest. Returns the keys that were not in storage."""
     absent = []
     with database.open("rb") as opened:
         checksums = {DATABASE: _add(archive, DATABASE, opened, zipfile.ZIP_DEFLATED)}
@@ -119,10 +121,12 @@ def _fill(archive: zipfile.ZipFile, database: Path) -> list[str]:
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes], compression: int) -> str:
-    entry, digest = zipfile.ZipInfo(name), hashlib.sha256()
+    """Copy a file into the zip, and return its checksum."""
+    digest = hashlib.sha256()
+    entry = zipfile.ZipInfo(name)
     entry.compress_type = compression
     with archive.open(entry, "w", force_zip64=True) as member:
-        while chunk := content.read(2**20):
+        while chunk := content.read(_CHUNK_BYTES):
             member.write(chunk)
             digest.update(chunk)
     return digest.hexdigest()

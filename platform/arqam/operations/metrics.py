@@ -1,6 +1,8 @@
 """Prometheus metrics. They come from the database, so any web process answers for all of them."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -16,30 +18,34 @@ from arqam.corpus.models import Clip
 from arqam.operations import readings
 
 
-def _gauge(name: str, meaning: str, labels: list[str], values: dict[tuple[str, ...], float]) -> Metric:
+def _gauge(name: str, meaning: str, labels: list[str], samples: Iterable[Sequence[Any]]) -> Metric:
+    """Each sample has a value for every label, and then its number."""
     gauge = GaugeMetricFamily(f"arqam_{name}", meaning, labels=labels)
-    for labelled, value in values.items():
-        gauge.add_metric(labelled, value)
+    for *label_values, number in samples:
+        gauge.add_metric(label_values, number)
     return gauge
 
 
 class _Instance(Collector):
     def collect(self) -> Iterator[Metric]:
-        queues, living, disk, now = readings.queues(), list(readings.living()), readings.disk(), timezone.now()
-        jobs = {(queue.kind, status): count for queue in queues for status, count in queue.counts.items()}
-        yield _gauge("jobs", "Jobs that are queued, running or failed.", ["kind", "status"], dict(jobs.items()))
-        waits = {(queue.kind,): (now - (queue.oldest or now)).total_seconds() for queue in queues}
-        yield _gauge("oldest_queued_seconds", "The age of the oldest queued job.", ["kind"], dict(waits.items()))
-        alive = {(role,): sum(one.role == role for one in living) for role in readings.ROLES}
-        yield _gauge("processes", "Processes heard from in the last 30 seconds.", ["role"], dict(alive.items()))
-        yield _gauge("disk_bytes", "The data folder's disk.", ["part"], {("free",): disk.free, ("total",): disk.total})
+        queues = readings.queues()
+        jobs = [(queue.kind, status, count) for queue in queues for status, count in queue.counts.items()]
+        yield _gauge("jobs", "Jobs that are queued, running or failed.", ["kind", "status"], jobs)
+
+        now = timezone.now()
+        waits = [(queue.kind, (now - (queue.oldest or now)).total_seconds()) for queue in queues]
+        yield _gauge("oldest_queued_seconds", "The age of the oldest queued job.", ["kind"], waits)
+
+        living = list(readings.living())
+        by_role = Counter(process.role for process in living)
+        alive = [(role, by_role[role]) for role in readings.ROLES]
+        yield _gauge("processes", "Processes heard from in the last 30 seconds.", ["role"], alive)
+
+        disk = readings.disk()
+        yield _gauge("disk_bytes", "The data folder's disk.", ["part"], [("free", disk.free), ("total", disk.total)])
+
         clips = Clip.objects.unblocked().order_by().values_list("campaign__slug", "status").annotate(Count("pk"))
-        yield _gauge(
-            "clips",
-            "Clips that are not blocked.",
-            ["campaign", "status"],
-            {(slug, state): n for slug, state, n in clips},
-        )
+        yield _gauge("clips", "Clips that are not blocked.", ["campaign", "status"], clips)
         requests = SummaryMetricFamily("arqam_request_seconds", "Requests.", labels=["process", "status", "route"])
         for process in living:
             for labelled, (count, seconds) in process.requests.items():
@@ -49,6 +55,7 @@ class _Instance(Collector):
 
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
+    """Every metric in Prometheus's text format, for a key with the scope `monitor`."""
     key = find_key(request.headers.get("Authorization", "").rpartition(" ")[2])
     if key is None or Scope.MONITOR not in key.scopes:
         advice = "Send a key with the scope 'monitor', as the header 'Authorization: Bearer KEY'.\n"

@@ -21,11 +21,14 @@ from arqam.training.models import Purpose, TrainingRun
 from arqam.training.runs import monitoring
 
 _NEWEST_KEPT = 10
+_RUNS_AT_ONCE = 20
 _TAKES_AT_ONCE = 2000
 
 
 def prune() -> dict[str, int]:
-    now, counts = timezone.now(), {"runs": 0, "denoised": 0}
+    """Delete what has expired. Returns how many runs, and how many denoised copies, that was."""
+    now = timezone.now()
+    counts = {"runs": 0, "denoised": 0}
     allowances.forget_past()
     Session.objects.filter(expire_date__lt=now).delete()
     Process.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
@@ -40,23 +43,39 @@ def prune() -> dict[str, int]:
 
 @transaction.atomic
 def _prune_runs(campaign: Campaign, before: datetime) -> int:
-    """The live version stays, with each model's newest ten and the last one promoted in each month."""
     campaign = campaigns.lock(campaign.pk)
-    ended = campaign.runs.filter(purpose=Purpose.LIVE).exclude(status__in=UNFINISHED).select_related("version")
-    seen: Counter[object] = Counter()
-    doomed = []
-    for run in ended.defer("curves").order_by("-pk"):
-        version, month = getattr(run, "version", None), (run.model_name, f"{run.created_at:%Y-%m}")
-        seen.update([(run.model_name, bool(version)), *([month] if version and version.promoted else [])])
-        recent = run.created_at > before or seen[run.model_name, bool(version)] <= _NEWEST_KEPT
-        if not recent and not (
-            version and (version.bundle == campaign.live_bundle or (version.promoted and seen[month] == 1))
-        ):
-            doomed.append(run)
-    for run in doomed[:20]:
+    expired = _expired_runs(campaign, before)[:_RUNS_AT_ONCE]
+    for run in expired:
         _delete(run)
     campaign.snapshots.filter(runs=None, created_at__lt=before).delete()
-    return len(doomed[:20])
+    return len(expired)
+
+
+def _expired_runs(campaign: Campaign, before: datetime) -> list[TrainingRun]:
+    """The old runs that can go, newest first.
+
+    The live version stays, with each model's newest ten and the last one promoted in each month.
+    """
+    ended = campaign.runs.filter(purpose=Purpose.LIVE).exclude(status__in=UNFINISHED).select_related("version")
+    # Runs with a version and runs without are counted apart, so that failures do not push out the versions.
+    newer_runs: Counter[tuple[str, bool]] = Counter()
+    promoted_months = set()
+    expired = []
+    for run in ended.defer("curves").order_by("-pk"):
+        version = getattr(run, "version", None)
+        kind = (run.model_name, version is not None)
+        among_newest = newer_runs[kind] < _NEWEST_KEPT
+        newer_runs[kind] += 1
+        month = (run.model_name, f"{run.created_at:%Y-%m}")
+        if version and version.promoted and month not in promoted_months:
+            promoted_months.add(month)
+            continue
+        if version and version.bundle == campaign.live_bundle:
+            continue
+        if among_newest or run.created_at > before:
+            continue
+        expired.append(run)
+    return expired
 
 
 def _delete(run: TrainingRun) -> None:
@@ -68,7 +87,7 @@ def _delete(run: TrainingRun) -> None:
 
 
 def _prune_denoised(before: datetime) -> int:
-    """The copy is for reviewers. Whoever asks for it later gets it rebuilt."""
+    """Delete the denoised copies of old reviewed takes. Whoever asks for one later gets it rebuilt."""
     reviewed = Take.objects.filter(created_at__lt=before, needs_review=False, denoised_pruned=False).exclude(words=[])
     ids = list(reviewed.values_list("pk", flat=True)[:_TAKES_AT_ONCE])
     for take_id in ids:

@@ -17,6 +17,9 @@ from arqam.privacy.models import Withdrawal
 from arqam.releases.models import Release
 from arqam.training.models import TrainingRun
 
+# Three missed beats.
+_ALIVE_SECONDS = 3 * heartbeat.EVERY_SECONDS
+
 JOBS: dict[str, type[Job]] = {
     "takes": Take,
     "runs": TrainingRun,
@@ -41,6 +44,8 @@ ROLES = {
 
 @dataclass(frozen=True)
 class Queue:
+    """The jobs of one kind: how many are queued, running and failed, and when the oldest queued one was made."""
+
     kind: str
     counts: dict[str, int]
     oldest: datetime | None
@@ -51,20 +56,26 @@ class Queue:
 
 
 def queues() -> list[Queue]:
-    found = []
-    for kind, model in JOBS.items():
-        watched = model._default_manager.filter(status__in=(*UNFINISHED, JobStatus.FAILED)).order_by()
-        rows = list(watched.values_list("status").annotate(Count("pk"), Min("created_at")))
-        counts = dict.fromkeys(("queued", "running", "failed"), 0) | {status: count for status, count, _since in rows}
-        found.append(
-            Queue(kind, counts, next((since for status, _n, since in rows if status == JobStatus.QUEUED), None))
-        )
-    return found
+    """One for each kind of job."""
+    return [_queue(kind, model) for kind, model in JOBS.items()]
+
+
+def _queue(kind: str, model: type[Job]) -> Queue:
+    watched = model._default_manager.filter(status__in=(*UNFINISHED, JobStatus.FAILED)).order_by()
+    counts = {"queued": 0, "running": 0, "failed": 0}
+    oldest = None
+    for status, count, earliest in watched.values_list("status").annotate(Count("pk"), Min("created_at")):
+        counts[status] = count
+        if status == JobStatus.QUEUED:
+            oldest = earliest
+    return Queue(kind, counts, oldest)
 
 
 def living() -> QuerySet[Process]:
-    return Process.objects.filter(seen_at__gt=timezone.now() - timedelta(seconds=3 * heartbeat.EVERY_SECONDS))
+    """The processes that were heard from lately, on any machine."""
+    return Process.objects.filter(seen_at__gt=timezone.now() - timedelta(seconds=_ALIVE_SECONDS))
 
 
 def disk() -> Any:
+    """The total, used and free bytes of the data folder's disk."""
     return shutil.disk_usage(settings.DATA_DIR)

@@ -43,8 +43,8 @@ def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
     """Make a backup this instance. Returns the number of speakers who had withdrawn since, and so were left out."""
     archive, manifest = _checked(file)
     with archive, scratch.folder() as folder, rows.side_database(Path(archive.extract(DATABASE, folder))):
-        _bring_up_to_date()
-        _keep_shut_out()
+        _migrate_backup()
+        _carry_over_revocations()
         # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
         ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
         keys = {name.removeprefix(FILES) for name in manifest["sha256"]} - {DATABASE}
@@ -59,7 +59,10 @@ def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
 
 
 def _copy_files(file: Path, archive: zipfile.ZipFile, keys: set[str], before: set[str]) -> None:
-    """Until the last few, a stop leaves the old instance whole, and what was added is swept away."""
+    """Put the backup's files into storage. `before` has the keys that were there already.
+
+    Until the last few, a stop leaves the old instance whole, and what was added is swept away.
+    """
     # Every other key is random, so the same one means the same content.
     clashing = {key for key in keys & before if key == digests.KEY_FILE or key.startswith("releases/")}
     loose_files.expect(keys - before)
@@ -79,15 +82,18 @@ def _copy_file(archive: zipfile.ZipFile, key: str) -> None:
 
 @transaction.atomic
 def _switch_rows(keys: set[str], before: set[str]) -> int:
-    """One transaction, so that the backup's rows are never there without the withdrawals made since."""
+    """Replace the rows, and withdraw again everyone on the ledger. Returns how many that was.
+
+    One transaction, so that the backup's rows are never there without the withdrawals made since.
+    """
     rows.replace_all(source=rows.SIDE, target="default")
     loose_files.expect(before - keys)
     _forget_absent(keys)
     return withdrawal.apply_ledger()
 
 
-def _keep_shut_out() -> None:
-    """Keys and people that have lost their access since the backup do not get it back."""
+def _carry_over_revocations() -> None:
+    """Revoke, in the backup's rows, the keys and people that have lost their access since."""
     for digest, when in ApiKey.objects.exclude(revoked_at=None).values_list("digest", "revoked_at"):
         ApiKey.objects.using(rows.SIDE).filter(digest=digest).update(revoked_at=when)
     removed = list(User.objects.filter(is_active=False).values_list("username", flat=True))
@@ -95,6 +101,7 @@ def _keep_shut_out() -> None:
 
 
 def _checked(file: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
+    """Open a backup, and check every file in it. Returns it with its manifest, or raises `Refused`."""
     try:
         archive = zipfile.ZipFile(file)
         manifest = json.loads(archive.read(MANIFEST))
@@ -103,8 +110,7 @@ def _checked(file: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
                 f"The backup has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
             )
         for name in tqdm({DATABASE, *manifest["sha256"]}, desc="Checking", unit="file", delay=2):
-            path = PurePosixPath(name.removeprefix(FILES))
-            if name != DATABASE and (not name.startswith(FILES) or path.is_absolute() or ".." in path.parts):
+            if name != DATABASE and not _is_inside_files(name):
                 raise ValueError(f"it names a file outside its folder, {name}")
             with archive.open(name) as member:
                 if hashlib.file_digest(member, "sha256").hexdigest() != manifest["sha256"][name]:  # type: ignore[call-overload]
@@ -116,7 +122,14 @@ def _checked(file: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
     return archive, manifest
 
 
-def _bring_up_to_date() -> None:
+def _is_inside_files(name: str) -> bool:
+    if not name.startswith(FILES):
+        return False
+    path = PurePosixPath(name.removeprefix(FILES))
+    return not path.is_absolute() and ".." not in path.parts
+
+
+def _migrate_backup() -> None:
     try:
         loader = MigrationLoader(connections[rows.SIDE])
         if set(loader.applied_migrations) - set(loader.disk_migrations):
@@ -128,10 +141,14 @@ def _bring_up_to_date() -> None:
 
 
 def _forget_absent(keys: set[str]) -> None:
-    """A withdrawal or a pruning may have deleted a bundle or a release while the backup was being made."""
+    """Stop naming the bundles and releases that the backup lacks.
+
+    A withdrawal or a pruning may have deleted a bundle or a release while the backup was being made.
+    """
     absent = [version.pk for version in ModelVersion.objects.filter(retired=False) if version.bundle not in keys]
     ModelVersion.objects.filter(pk__in=absent).update(retired=True)
     for campaign in Campaign.objects.exclude(live_bundle=""):
         if campaign.live_bundle not in keys:
             promotion.choose_model(campaign, campaign.model_name)
-    Release.objects.filter(pk__in=[one.pk for one in Release.objects.all() if one.key not in keys]).update(sha256="")
+    without_zip = [release.pk for release in Release.objects.all() if release.key not in keys]
+    Release.objects.filter(pk__in=without_zip).update(sha256="")

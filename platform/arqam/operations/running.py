@@ -21,12 +21,13 @@ def _lock(kind: int, refusal: str) -> int:
 
 
 def announce() -> None:
+    """Hold a shared lock for the rest of this process's life, so that no restore can start."""
     # `serve --only` replaces this process with another program, which must hold the lock in turn.
     os.set_inheritable(_lock(fcntl.LOCK_SH, "A backup is being restored here. Try again afterwards."), True)
 
 
 def keep_servers_out() -> int:
-    """Close the result to let them in again."""
+    """Take the folder's lock alone, or raise `Refused`. Close the result to let others in again."""
     if elsewhere := readings.living().exclude(name__startswith=f"{socket.gethostname()}:").first():
         raise Refused(f"{elsewhere} was running in the last 30 seconds. Stop every worker, and wait that long.")
     return _lock(fcntl.LOCK_EX, "Stop the server, its workers and any other command before restoring.")

@@ -18,11 +18,19 @@ from arqam.operations import readings
 from arqam.training.runs import scheduling
 
 _FAILURES_LISTED = 10
+# The disk is low when less is free than both of these.
+_LOW_DISK_SHARE = 0.1
+_LOW_DISK_BYTES = 5 * 2**30
 
 
 @admins_only
 def status(request: StaffRequest) -> HttpResponse:
-    living, disk = list(readings.living().order_by("name")), readings.disk()
+    """The queues, processes, failures, disk and training schedule."""
+    living = list(readings.living().order_by("name"))
+    disk = readings.disk()
+    roles = []
+    for role, title in readings.ROLES.items():
+        roles.append((title, [process for process in living if process.role == role]))
     failures: list[dict[str, Any]] = []
     for kind, model in readings.JOBS.items():
         failed = model._default_manager.filter(status=JobStatus.FAILED).values("error")
@@ -30,10 +38,10 @@ def status(request: StaffRequest) -> HttpResponse:
         failures += [{**row, "kind": kind, "title": readings.JOB_NAMES[kind]} for row in by_cause]
     context = {
         "queues": readings.queues(),
-        "roles": [(title, [one for one in living if one.role == role]) for role, title in readings.ROLES.items()],
+        "roles": roles,
         "failures": failures,
         "disk": disk,
-        "disk_low": disk.free < min(0.1 * disk.total, 5 * 2**30),
+        "disk_low": disk.free < min(_LOW_DISK_SHARE * disk.total, _LOW_DISK_BYTES),
         "bucket": settings.S3_BUCKET,
         "schedule": [(campaign, scheduling.next_due(campaign)) for campaign in Campaign.objects.all()],
     }
@@ -49,11 +57,8 @@ def retry(request: StaffRequest) -> HttpResponse:
         raise Http404
     failed = readings.JOBS[kind]._default_manager.filter(status=JobStatus.FAILED)
     # A browser changes the line ends of what it sends back.
-    causes = [
-        x
-        for x in failed.values_list("error", flat=True).distinct()
-        if x.split() == request.POST.get("error", "").split()
-    ]
+    sent_words = request.POST.get("error", "").split()
+    causes = [cause for cause in failed.values_list("error", flat=True).distinct() if cause.split() == sent_words]
     failed = failed.filter(error__in=causes)
     if kind not in ("takes", "withdrawals"):
         failed = failed.filter(pk=failed.aggregate(last=Max("pk"))["last"])

@@ -1,3 +1,5 @@
+"""Celery's entry point for pruning."""
+
 from arqam.jobs.celery import app
 from arqam.operations import pruning
 

@@ -1,4 +1,4 @@
-"""Seeing a run through from the command line."""
+"""What the commands that train share: their options, running to the end, and reporting scores."""
 
 import argparse
 import contextlib
@@ -27,14 +27,16 @@ def _seed(text: str) -> int:
 
 
 class TrainingCommand(CampaignCommand):
+    """Adds the options that choose a model, its settings and the seed."""
+
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--model", type=str.lower, choices=MODEL_NAMES, metavar="NAME", help=", ".join(MODEL_NAMES))
-        parser.add_argument("--set", action="append", default=[], dest="given", metavar="SETTING=VALUE")
+        parser.add_argument("--set", action="append", default=[], dest="assignments", metavar="SETTING=VALUE")
         parser.add_argument("--seed", type=_seed, default=0)
 
     def run_to_end(self, run: TrainingRun) -> None:
-        """If a running server has taken the run, wait for it."""
+        """Train a run here, with a progress bar. If a running server has taken it, wait for that."""
         with tqdm(desc=run.model_name, unit="step", mininterval=1) as bar, contextlib.redirect_stdout(sys.stderr):
             watcher = ProgressBar(bar)
             while run.unfinished:
@@ -50,7 +52,7 @@ def _level_key(snr_db: int | None) -> str:
 
 
 def describe_run(run: TrainingRun) -> dict[str, Any]:
-    """Of a run that made a version."""
+    """A finished run and its version, as `--json` prints them."""
     version = run.version
     summary = summarise(version)
     noise = {_level_key(level): results.as_json(score) for level, score in summary.in_noise.items()}
@@ -61,7 +63,11 @@ def describe_run(run: TrainingRun) -> dict[str, Any]:
         "validation": results.as_json(summary.validation),
         "test": results.as_json(summary.test),
         "noise": noise,
-        **{name: getattr(run, name) for name in ("settings", "partition", "seed", "code_version", "seconds")},
+        "settings": run.settings,
+        "partition": run.partition,
+        "seed": run.seed,
+        "code_version": run.code_version,
+        "seconds": run.seconds,
         "snapshot": run.corpus_digest,
         "size_bytes": version.size_bytes,
         "latency_ms": version.latency_ms,
@@ -69,6 +75,7 @@ def describe_run(run: TrainingRun) -> dict[str, Any]:
 
 
 def in_words(score: Score) -> str:
+    """A score as part of a sentence."""
     if not score.clips:
         return "no unheard speakers"
     interval = "too few to judge" if score.low is None else f"95% interval {score.low:.1%} to {score.high:.1%}"

@@ -1,3 +1,5 @@
+"""Snapshots, the runs that train on them, the versions that those make, and what each version heard."""
+
 from django.db import models
 
 from arqam.corpus.live import ModelRef
@@ -25,7 +27,10 @@ class Snapshot(models.Model):
 
 
 class SnapshotClip(models.Model):
-    """A copy of what the clip was, since reviewers may change it later. With no label it is a stray sound."""
+    """A clip in a snapshot.
+
+    A copy of what the clip was, since reviewers may change it later. With no label it is a stray sound.
+    """
 
     snapshot = models.ForeignKey(Snapshot, on_delete=models.CASCADE, related_name="clips")
     clip = models.ForeignKey(Clip, on_delete=models.CASCADE, related_name="+")
@@ -44,6 +49,8 @@ class SnapshotClip(models.Model):
 
 
 class Experiment(models.Model):
+    """A set of runs on one snapshot, from one of the `PRESETS`."""
+
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="experiments")
     preset = models.CharField(max_length=32)
     # The names of the settings that differ between its runs.
@@ -55,7 +62,10 @@ class Experiment(models.Model):
 
 
 class Purpose(models.TextChoices):
-    """Only a run for the live model can be promoted. A trial is listed with its experiment and nowhere else."""
+    """Why a run was asked for.
+
+    Only a run for the live model can be promoted. A trial is listed with its experiment and nowhere else.
+    """
 
     LIVE = "live"
     COMPARISON = "comparison"
@@ -63,7 +73,10 @@ class Purpose(models.TextChoices):
 
 
 class TrainingRun(Job):
-    task_name, queue = "arqam.train", "training"
+    """The job of training one model and scoring it."""
+
+    task_name = "arqam.train"
+    queue = "training"
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="runs")
     experiment = models.ForeignKey(Experiment, null=True, on_delete=models.CASCADE, related_name="runs")
@@ -97,6 +110,7 @@ class TrainingRun(Job):
 
     @property
     def holds_out(self) -> bool:
+        """Whether it is scored on speakers that it kept out of training, in place of the test speakers."""
         return bool(self.partition) and "speakers" not in self.partition
 
     @property
@@ -127,6 +141,8 @@ PROMOTING = (Verdict.FIRST, Verdict.NO_WORSE, Verdict.REPLACEMENT, Verdict.AFTER
 
 
 class ModelVersion(models.Model):
+    """A stored bundle, trained here or loaded from a file. Once it is retired, only its figures are left."""
+
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="versions")
     run = models.OneToOneField(TrainingRun, on_delete=models.PROTECT, related_name="version")
     name = models.CharField(max_length=32)

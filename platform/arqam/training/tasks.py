@@ -1,3 +1,5 @@
+"""Celery's entry points for training, and for what the schedule does about models."""
+
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +22,7 @@ def train(run_id: str) -> None:
 
 @signals.task_prerun.connect
 def _put_replacements_first(task: Task, **_: Any) -> None:
-    """Neither broker can reorder a queue, so the worker looks for them before each message that it takes."""
+    """Train replacements before each other message of the training queue, since neither broker can reorder it."""
     if (task.request.delivery_info or {}).get("routing_key") == TrainingRun.queue:
         worker.run_replacements()
 

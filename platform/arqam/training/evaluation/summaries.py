@@ -14,7 +14,9 @@ from recognizer.evaluation.intervals import Score
 
 @dataclass(frozen=True)
 class Summary:
-    """`test` is of the speakers held out, where an experiment held some out.
+    """A version's accuracy on each set of speakers.
+
+    `test` is of the speakers held out, where an experiment held some out.
 
     `in_noise` is of a sample of those clips, by signal-to-noise ratio in decibels, with None for no added noise.
     """
@@ -34,6 +36,7 @@ class Summary:
 
 
 def summarise(version: ModelVersion) -> Summary:
+    """The summary of one version."""
     return summarise_each([version])[version]
 
 
@@ -42,15 +45,15 @@ def summarise_each(versions: Iterable[ModelVersion]) -> dict[ModelVersion, Summa
 
     They are worked out again once a speaker has withdrawn, or been merged or blocked, or a copy has been found.
     """
-    found = {}
+    summaries = {}
     changes = None
     for version in versions:
         changes = changes or _speaker_changes(version.campaign)
         if version.summary.get("changes") != changes:
             version.summary = {"changes": changes, "scores": _work_out(version).to_json()}
             ModelVersion.objects.filter(pk=version.pk).update(summary=version.summary)
-        found[version] = Summary.from_json(version.summary["scores"])
-    return found
+        summaries[version] = Summary.from_json(version.summary["scores"])
+    return summaries
 
 
 def _speaker_changes(campaign: Campaign) -> list[object]:

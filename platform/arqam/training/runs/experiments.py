@@ -10,6 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from arqam.corpus.dialects import UNPLACED
 from arqam.corpus.models import Campaign, Split
 from arqam.errors import Refused
 from arqam.jobs import leases
@@ -23,16 +24,21 @@ from recognizer.catalogue import settings_class
 MOST_RUNS = 60
 
 _FOLDS = 5
+_HELD_OUT_PERCENTS = (10, 20)
+# A learning curve has all the training speakers, then half of them, and so on.
+_CURVE_POINTS = 6
+_UNPLACED_DIALECTS = {"", *(dialect.code for dialect in UNPLACED)}
 
 Grid = dict[str, list[object]]
 
 
 def read_grid(lines: Iterable[str]) -> Grid:
-    """From lines such as "units = 60, 80"."""
+    """Each setting's values, from lines such as "units = 60, 80". Raises `Refused`."""
     grid: Grid = {}
     for line in filter(str.strip, lines):
         name, *rest = re.split("[=:]", line, maxsplit=1)
-        name, values = re.sub(r"[\s-]+", "_", name.strip().lower()), re.findall(r"[^\s,;،؛]+", "".join(rest))
+        name = re.sub(r"[\s-]+", "_", name.strip().lower())
+        values = re.findall(r"[^\s,;،؛]+", "".join(rest))
         if not values or name in grid:
             raise Refused(_("Give each setting once, as name = value, value. Not: %(line)s") % {"line": line[:80]})
         grid[name] = list(values)
@@ -41,34 +47,47 @@ def read_grid(lines: Iterable[str]) -> Grid:
 
 @transaction.atomic
 def start(campaign: Campaign, preset: str, *, model: str = "", grid: Grid, seed: int = 0) -> Experiment:
-    """`model` and `grid` override the preset's. Nothing is sent to a worker. Raises `Refused` or `RecognizerError`."""
+    """Store an experiment and its runs.
+
+    `model` and `grid` override the preset's. Nothing is sent to a worker. Raises `Refused` or `RecognizerError`.
+    """
     chosen = PRESETS[preset]
-    names, grid = (model,) if model else chosen.models or (campaign.model_name,), chosen.grid | grid
+    preset_names = chosen.models or (campaign.model_name,)
+    names = (model,) if model else preset_names
+    grid = chosen.grid | grid
     if preset == "sweep" and not grid:
         raise Refused(_("A sweep needs at least one setting to vary."))
     snapshots.require_enough(campaign)
     partitions = _partitions(campaign, chosen.design)
-    if len(names) * len(partitions) * math.prod(map(len, grid.values())) > MOST_RUNS:
+    run_count = len(names) * len(partitions) * math.prod(map(len, grid.values()))
+    if run_count > MOST_RUNS:
         raise Refused(_("An experiment has at most %(runs)d runs.") % {"runs": MOST_RUNS})
     combinations = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-    settings = dict.fromkeys(settings_class(name).parse(given) for name in names for given in combinations)
+    parsed = [settings_class(name).parse(combination) for name in names for combination in combinations]
+    distinct_settings = dict.fromkeys(parsed)
     experiment = campaign.experiments.create(preset=preset, varied=[name for name in grid if len(grid[name]) > 1])
     purpose = Purpose.COMPARISON if preset == LEADERBOARD else Purpose.TRIAL
-    for one, partition in itertools.product(settings, partitions):
+    for settings, partition in itertools.product(distinct_settings, partitions):
         experiment.runs.create(
-            campaign=campaign, model_name=one.name, settings=asdict(one), partition=partition, seed=seed,
-            purpose=purpose, due_at=leases.lease_end(),
-        )  # fmt: skip
+            campaign=campaign,
+            model_name=settings.name,
+            settings=asdict(settings),
+            partition=partition,
+            seed=seed,
+            purpose=purpose,
+            due_at=leases.lease_end(),
+        )
     return experiment
 
 
 def _partitions(campaign: Campaign, design: Design) -> list[dict[str, Any]]:
+    """The `partition` of each run that a design needs."""
     if design == Design.USUAL:
         return [{}]
     speakers = campaign.speakers.filter(known=True, takes__clips__in=snapshots.usable_clips(campaign)).distinct()
     in_training = speakers.filter(split=Split.TRAIN).count()
     if design == Design.DIALECTS:
-        dialects = sorted(set(speakers.values_list("dialect", flat=True)) - {"", "other", "unsure"})
+        dialects = sorted(set(speakers.values_list("dialect", flat=True)) - _UNPLACED_DIALECTS)
         if len(dialects) < 2:
             raise Refused(_("This needs approved clips in at least two dialects."))
         return [{"dialect": dialect} for dialect in dialects]
@@ -78,11 +97,13 @@ def _partitions(campaign: Campaign, design: Design) -> list[dict[str, Any]]:
         folds = min(_FOLDS, in_training)
         return [{"fold": fold + 1, "folds": folds} for fold in range(folds)]
     if design == Design.SHARES:
-        return [{"percent": 10}, {"percent": 20}]
-    return [{"speakers": count} for count in sorted({math.ceil(in_training / 2**halved) for halved in range(6)})]
+        return [{"percent": percent} for percent in _HELD_OUT_PERCENTS]
+    counts = {math.ceil(in_training / 2**halvings) for halvings in range(_CURVE_POINTS)}
+    return [{"speakers": count} for count in sorted(counts)]
 
 
 def send(experiment: Experiment) -> None:
+    """Queue an experiment's runs for the training worker."""
     for run in experiment.runs.order_by("pk"):
         leases.send(run)
 
@@ -98,9 +119,11 @@ def finished_versions(experiment: Experiment) -> list[ModelVersion]:
 
 
 def pick(experiment: Experiment) -> ModelVersion | None:
-    """The best on validation speakers, and the earlier of equals. Test speakers have no say."""
+    """The version that is best on validation speakers, and the earlier of equals. Test speakers have no say."""
     if PRESETS[experiment.preset].design != Design.USUAL:
         return None
-    scores = {one: found.validation for one, found in summarise_each(finished_versions(experiment)).items()}
-    measured = [version for version, score in scores.items() if score.clips]
-    return max(measured, key=lambda version: scores[version].accuracy or 0) if len(measured) > 1 else None
+    summaries = summarise_each(finished_versions(experiment))
+    measured = [version for version, summary in summaries.items() if summary.validation.clips]
+    if len(measured) < 2:
+        return None
+    return max(measured, key=lambda version: summaries[version].validation.accuracy or 0)

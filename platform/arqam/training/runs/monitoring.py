@@ -16,6 +16,10 @@ from arqam.jobs.progress import ProgressReporter
 from arqam.training.models import TrainingRun
 from recognizer.progress import Check, Monitor
 
+_PERCENT_FOR_FITTING = 90
+_PERCENT_WHILE_SCORING = 95
+# JSON has no way to write the loss of a run that diverged.
+_LARGEST_STORED_VALUE = 1e30
 _SCALARS = {
     "loss": "loss/training",
     "accuracy": "accuracy/training",
@@ -25,23 +29,26 @@ _SCALARS = {
 
 
 class RunMonitor(Monitor):
+    """Stores a run's progress, curves and notes, and passes its steps and checks on to `also`."""
+
     def __init__(self, run: TrainingRun, also: Monitor) -> None:
         self._run = run
         self._also = also
         self._progress = ProgressReporter(run)
-        run.curves, run.notes = [], {}
+        run.curves = []
+        run.notes = {}
 
     def step(self, done: int, total: int) -> None:
         self._also.step(done, total)
-        self.still_wanted(percent=90 * done // total)
+        self.still_wanted(percent=_PERCENT_FOR_FITTING * done // total)
 
-    def still_wanted(self, percent: int = 95) -> None:
+    def still_wanted(self, percent: int = _PERCENT_WHILE_SCORING) -> None:
+        """Report progress. Raises `Abandoned` if the run was cancelled or taken over."""
         self._progress.report(percent=percent)
 
     def check(self, check: Check) -> None:
         self._also.check(check)
-        # JSON has no way to write the loss of a run that diverged.
-        point = {name: x if x is not None and abs(x) < 1e30 else None for name, x in asdict(check).items()}
+        point = {name: _storable(value) for name, value in asdict(check).items()}
         self._run.curves.append(point)
         leases.update(self._run, curves=self._run.curves)
         write_logs(log_folder(self._run), [point])
@@ -52,11 +59,18 @@ class RunMonitor(Monitor):
         leases.update(self._run, device=self._run.device, notes=self._run.notes)
 
 
+def _storable(value: float | None) -> float | None:
+    if value is None:
+        return None
+    return value if abs(value) < _LARGEST_STORED_VALUE else None
+
+
 def log_folder(run: TrainingRun) -> Path:
     return settings.DATA_DIR / "tensorboard" / f"run-{run.pk}-{run.model_name}"
 
 
 def write_logs(folder: Path, points: list[dict[str, Any]]) -> None:
+    """Add points of a run's curves to a TensorBoard folder."""
     from tensorboardX import SummaryWriter
 
     # The suffix keeps two writers within one second from sharing a file.
@@ -70,7 +84,8 @@ def write_logs(folder: Path, points: list[dict[str, Any]]) -> None:
 @cache
 def code_version() -> str:
     """The release, and a digest of the recogniser's source and starters, which also tells checkouts apart."""
-    root, digest = Path(recognizer.__file__).parent, hashlib.sha256()
+    root = Path(recognizer.__file__).parent
+    digest = hashlib.sha256()
     for file in sorted(file for pattern in ("*.py", "*.arqam", "*.zip") for file in root.rglob(pattern)):
         digest.update(file.read_bytes())
     return f"{metadata.version('arqam')}+{digest.hexdigest()[:10]}"

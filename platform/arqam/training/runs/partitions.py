@@ -14,24 +14,28 @@ from arqam.training.models import HELD_OUT, Snapshot, SnapshotClip, TrainingRun
 
 @dataclass(frozen=True)
 class Partition:
+    """The clips that a run trains on, and those that it is scored on."""
+
     train: QuerySet[SnapshotClip]
     # Validation first, then the clips that the run reports on.
     scored: dict[str, QuerySet[SnapshotClip]]
 
 
 def partition(run: TrainingRun, snapshot: Snapshot) -> Partition:
+    """Divide a snapshot's clips as `run.partition` says."""
     clips = snapshot.clips.order_by("clip_id")
     train, validation, test = (clips.filter(split=split) for split in Split.values)
     match run.partition:
         case {"dialect": dialect}:
             held = Q(take__speaker__dialect=dialect)
         case {"fold": fold, "folds": folds}:
-            held = Q(take__speaker__in=_shuffled(train, run.seed)[fold - 1 :: folds])
+            held = Q(take__speaker__in=_shuffled_speakers(train, run.seed)[fold - 1 :: folds])
         case {"percent": percent}:
-            speakers = _shuffled(train, run.seed)
-            held = Q(take__speaker__in=speakers[: max(1, round(len(speakers) * percent / 100))])
+            speakers = _shuffled_speakers(train, run.seed)
+            how_many = max(1, round(len(speakers) * percent / 100))
+            held = Q(take__speaker__in=speakers[:how_many])
         case {"speakers": count}:
-            fewer = train.filter(take__speaker__in=_shuffled(train, run.seed)[:count])
+            fewer = train.filter(take__speaker__in=_shuffled_speakers(train, run.seed)[:count])
             return Partition(fewer, {Split.VALIDATION: validation, Split.TEST: test})
         case _:
             return Partition(train, {Split.VALIDATION: validation, Split.TEST: test})
@@ -39,7 +43,7 @@ def partition(run: TrainingRun, snapshot: Snapshot) -> Partition:
     return Partition(train.exclude(held), {Split.VALIDATION: validation.exclude(held), HELD_OUT: named})
 
 
-def _shuffled(clips: QuerySet[SnapshotClip], seed: int) -> list[int]:
+def _shuffled_speakers(clips: QuerySet[SnapshotClip], seed: int) -> list[int]:
     named = clips.filter(take__speaker__known=True).order_by("take__speaker_id")
     speakers = list(named.values_list("take__speaker_id", flat=True).distinct())
     random.Random(seed).shuffle(speakers)

@@ -1,6 +1,7 @@
 """Asking for training runs, by hand and on the schedule."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
@@ -15,7 +16,7 @@ from arqam.corpus.models import Campaign
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.training.models import ModelVersion, Purpose, TrainingRun
+from arqam.training.models import ModelVersion, Purpose, Snapshot, TrainingRun
 from arqam.training.runs import snapshots
 from arqam.training.versions import promotion
 from recognizer.catalogue import settings_class
@@ -32,7 +33,8 @@ def open_run(campaign: Campaign, name: str, *, settings: Mapping[str, object] = 
         run = _live_runs(campaign, name).filter(status__in=UNFINISHED).first() or campaign.runs.create(
             model_name=name, corpus_digest=digest, settings=chosen, seed=seed, due_at=leases.lease_end()
         )
-    if (settings or seed) and (run.settings, run.seed) != (chosen, seed):
+    is_particular = bool(settings or seed)
+    if is_particular and (run.settings, run.seed) != (chosen, seed):
         raise Refused(
             _("That model is being trained with other settings. Wait for that run, or cancel it."), ErrorCode.CONFLICT
         )
@@ -40,23 +42,26 @@ def open_run(campaign: Campaign, name: str, *, settings: Mapping[str, object] = 
 
 
 def request_run(campaign: Campaign, name: str, *, settings: Mapping[str, object] = {}, seed: int = 0) -> TrainingRun:
+    """Like `open_run`, and queue it for the training worker."""
     run = open_run(campaign, name, settings=settings, seed=seed)
     leases.send(run)
     return run
 
 
 def open_repeat(version: ModelVersion) -> TrainingRun:
+    """A new run with a version's snapshot, settings and seed. Raises `Refused`."""
     first = version.run
-    if (
-        not version.trained_here
-        or first.snapshot is None
-        or first.snapshot.tainted
-        or not first.snapshot.clips.exists()
-    ):
+    if not version.trained_here or not _is_whole(first.snapshot):
         raise Refused(_("That version cannot be repeated, since its snapshot is no longer whole."))
     same = {name: getattr(first, name) for name in ("model_name", "snapshot", "settings", "partition", "seed")}
     purpose = Purpose.TRIAL if first.partition else Purpose.COMPARISON
     return version.campaign.runs.create(purpose=purpose, due_at=leases.lease_end(), **same)
+
+
+def _is_whole(snapshot: Snapshot | None) -> bool:
+    if snapshot is None or snapshot.tainted:
+        return False
+    return snapshot.clips.exists()
 
 
 def _live_runs(campaign: Campaign, name: str) -> QuerySet[TrainingRun]:
@@ -64,32 +69,43 @@ def _live_runs(campaign: Campaign, name: str) -> QuerySet[TrainingRun]:
 
 
 def replace_tainted(campaign: Campaign) -> None:
-    """A live model that learned from a withdrawn voice serves only until its replacement is trained, or cannot be."""
+    """Retire the versions that learned from a withdrawn voice, and ask for a replacement if one of them is live.
+
+    That one serves only until its replacement is trained, or cannot be.
+    """
     tainted = campaign.versions.filter(run__snapshot__tainted=True, retired=False)
-    if tainted.filter(bundle=campaign.live_bundle).exists():
-        last = _live_runs(campaign, campaign.model_name).order_by("pk").last()
-        ended_badly = last and last.status in (JobStatus.FAILED, JobStatus.CANCELLED)
-        gave_up = last and ended_badly and last.corpus_digest == snapshots.corpus_digest(campaign)
-        try:
-            if not gave_up:
-                request_run(campaign, campaign.model_name)
-                promotion.retire_tainted(campaign, sparing_live=True)
-                return
-        except TooLittleData:
-            pass
+    live_is_tainted = tainted.filter(bundle=campaign.live_bundle).exists()
+    if live_is_tainted and not _gave_up_on_these_clips(campaign):
+        with suppress(TooLittleData):
+            request_run(campaign, campaign.model_name)
+            promotion.retire_tainted(campaign, sparing_live=True)
+            return
     if tainted.exists():
         promotion.retire_tainted(campaign)
 
 
+def _gave_up_on_these_clips(campaign: Campaign) -> bool:
+    """Whether the last run failed or was cancelled, and the approved clips have not changed since."""
+    last = _live_runs(campaign, campaign.model_name).order_by("pk").last()
+    if last is None or last.status not in (JobStatus.FAILED, JobStatus.CANCELLED):
+        return False
+    return last.corpus_digest == snapshots.corpus_digest(campaign)
+
+
 def next_due(campaign: Campaign) -> datetime | None:
+    """When the schedule may next retrain. None if it is switched off, or there is no take yet."""
     last_asked = _live_runs(campaign, campaign.model_name).aggregate(at=Max("created_at"))["at"]
     # Before any run, the interval counts from the first take, so that an import is not trained on while half done.
     since = last_asked or campaign.takes.aggregate(at=Min("created_at"))["at"]
-    return since + timedelta(minutes=instance.RETRAIN_MINUTES) if since and instance.RETRAIN_MINUTES else None
+    if since is None or not instance.RETRAIN_MINUTES:
+        return None
+    return since + timedelta(minutes=instance.RETRAIN_MINUTES)
 
 
 def retrain_if_due(campaign: Campaign) -> None:
-    if (due := next_due(campaign)) is None or timezone.now() < due:
+    """Ask for a run if one is due, and the approved clips have changed since the last."""
+    due = next_due(campaign)
+    if due is None or timezone.now() < due:
         return
     last = _live_runs(campaign, campaign.model_name).order_by("pk").last()
     try:

@@ -1,5 +1,6 @@
+"""Which clips training may use, and freezing them as a snapshot."""
+
 import hashlib
-from itertools import islice
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -8,9 +9,11 @@ from django.utils.translation import gettext as _
 from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.takes import exposure
+from arqam.jobs.batches import batched
 from arqam.training.models import Snapshot, SnapshotClip
 from recognizer.errors import TooLittleData
 
+_ROWS_PER_INSERT = 2000
 _FIELDS = ("pk", "take_id", "label", "start", "end", "take__speaker__split")
 
 
@@ -27,6 +30,7 @@ def usable_clips(campaign: Campaign) -> QuerySet[Clip]:
 
 
 def corpus_digest(campaign: Campaign) -> str:
+    """A digest of the usable clips, which changes whenever training on them could."""
     digest = hashlib.sha256()
     for row in usable_clips(campaign).values_list(*_FIELDS, "take__speaker_id").iterator():
         digest.update(repr(row).encode())
@@ -34,6 +38,7 @@ def corpus_digest(campaign: Campaign) -> str:
 
 
 def require_enough(campaign: Campaign) -> None:
+    """Raise `TooLittleData` unless every word has an approved clip from a training speaker."""
     approved = usable_clips(campaign).exclude(label="").order_by()
     covered = set(approved.filter(take__speaker__split=Split.TRAIN).values_list("label", flat=True).distinct())
     if missing := [word for word in campaign.vocabulary if word not in covered]:
@@ -47,11 +52,14 @@ def require_enough(campaign: Campaign) -> None:
 
 @transaction.atomic
 def take_snapshot(campaign: Campaign) -> Snapshot:
+    """The snapshot of the usable clips as they are now. An equal one is reused."""
     campaigns.lock(campaign.pk)
     require_enough(campaign)
     snapshot, is_new = campaign.snapshots.get_or_create(digest=corpus_digest(campaign), tainted=False)
+    if not is_new:
+        return snapshot
     rows = usable_clips(campaign).values_list(*_FIELDS).iterator()
-    while is_new and (batch := list(islice(rows, 2000))):
+    for batch in batched(rows, _ROWS_PER_INSERT):
         SnapshotClip.objects.bulk_create(
             SnapshotClip(snapshot=snapshot, clip_id=pk, take_id=take, label=label, start=start, end=end, split=split)
             for pk, take, label, start, end, split in batch

@@ -69,35 +69,40 @@ def _train_and_report(run: TrainingRun, watcher: Monitor) -> None:
 
 def _train(run: TrainingRun, monitor: RunMonitor) -> None:
     ensure_indexed(run.campaign.takes.all())
-    snapshot = run.snapshot = _snapshot_for(run)
+    snapshot = _snapshot_for(run)
+    run.snapshot = snapshot
     if snapshot.tainted:
         raise Abandoned
-    run.corpus_digest, run.code_version = snapshot.digest, monitoring.code_version()
+    run.corpus_digest = snapshot.digest
+    run.code_version = monitoring.code_version()
     leases.update(run, snapshot=snapshot, corpus_digest=snapshot.digest, code_version=run.code_version, curves=[])
     shutil.rmtree(monitoring.log_folder(run), ignore_errors=True)
-    clips, began = partition(run, snapshot), time.monotonic()
+    clips = partition(run, snapshot)
+    began = time.monotonic()
     bundle = fitting.fit(run, clips, monitor)
     leases.update(run, seconds=time.monotonic() - began, settings=bundle.settings)
-    _save(run, snapshot, clips, bundle, monitor)
+    _score_and_store(run, snapshot, clips, bundle, monitor)
 
 
 @transaction.atomic
 def _snapshot_for(run: TrainingRun) -> Snapshot:
     """The first run of an experiment takes the snapshot for all of them."""
     campaigns.lock(run.campaign_id)
-    if given := Snapshot.objects.filter(runs=run).first():
+    if earlier := Snapshot.objects.filter(runs=run).first():
         # A run for the live model that is started again learns from today's clips.
-        return snapshots.take_snapshot(run.campaign) if run.purpose == Purpose.LIVE else given
+        return snapshots.take_snapshot(run.campaign) if run.purpose == Purpose.LIVE else earlier
     snapshot = snapshots.take_snapshot(run.campaign)
     if run.experiment:
         run.experiment.runs.update(snapshot=snapshot)
     return snapshot
 
 
-def _save(run: TrainingRun, snapshot: Snapshot, clips: Partition, bundle: Bundle, monitor: RunMonitor) -> None:
+def _score_and_store(
+    run: TrainingRun, snapshot: Snapshot, clips: Partition, bundle: Bundle, monitor: RunMonitor
+) -> None:
     evaluator = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
     outcomes = evaluator.evaluate(clips)
-    validation = [one for one in outcomes if one.split == Split.VALIDATION and one.label]
+    validation = [outcome for outcome in outcomes if outcome.split == Split.VALIDATION and outcome.label]
     version = None
     # An admin may change the live model while it is being scored, or store another version.
     while version is None:
@@ -118,6 +123,7 @@ class _Contest:
 
 
 def _contest(run: TrainingRun, clips: Partition, validation: list[Outcome], monitor: RunMonitor) -> _Contest:
+    """Score the live model on the same validation clips, if it is of the run's kind."""
     run.campaign.refresh_from_db()
     contest = _Contest(live_model(run.campaign), measured=bool(validation))
     if contest.live is None or run.purpose != Purpose.LIVE:
@@ -129,8 +135,8 @@ def _contest(run: TrainingRun, clips: Partition, validation: list[Outcome], moni
         return replace(contest, live_is_lost=True)
     if bundle.name != run.model_name:
         return contest
-    rival = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
-    old = rival.score_words(clips.scored[Split.VALIDATION], Split.VALIDATION)
+    live_evaluator = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
+    old = live_evaluator.score_words(clips.scored[Split.VALIDATION], Split.VALIDATION)
     return replace(contest, result=promotion.contest(contest.live, old, validation))
 
 
@@ -143,11 +149,16 @@ def _add_version(
     outcomes: list[Outcome],
     latency_ms: float | None,
 ) -> ModelVersion | None:
-    """None if another model has gone live since the contest."""
+    """Finish the run, store its version, and promote that if the rule says so.
+
+    None if another model has gone live since the contest.
+    """
     campaign = campaigns.lock(run.campaign_id)
     if live_model(campaign) != contest.live:
         return None
-    if Snapshot.objects.get(pk=snapshot.pk).tainted or not leases.finish(run, percent=100):
+    if Snapshot.objects.get(pk=snapshot.pk).tainted:
+        raise Abandoned
+    if not leases.finish(run, percent=100):
         raise Abandoned
     verdict = promotion.judge(
         campaign, run, contest.result, measured=contest.measured, live_is_lost=contest.live_is_lost
@@ -165,4 +176,5 @@ def _record(version: ModelVersion, outcomes: list[Outcome]) -> None:
     still_there = set(version.campaign.clips.values_list("pk", flat=True))
     for outcome in outcomes:
         outcome.version = version
-    Outcome.objects.bulk_create([outcome for outcome in outcomes if outcome.clip_id in still_there], batch_size=2000)
+    kept = [outcome for outcome in outcomes if outcome.clip_id in still_there]
+    Outcome.objects.bulk_create(kept, batch_size=2000)

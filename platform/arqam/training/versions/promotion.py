@@ -1,7 +1,6 @@
 """Which version is live."""
 
 import re
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -17,8 +16,13 @@ from arqam.training.models import PROMOTING, ModelVersion, Outcome, Purpose, Tra
 from recognizer.catalogue import MODEL_NAMES
 from recognizer.errors import ModelUnavailable
 
+# As in "lstm-v3", "v3" or "3".
+_VERSION_ID = re.compile(r"(?:(?P<name>.+)-)?v?(?P<number>[0-9]{1,9})")
+_VERSIONS_SUGGESTED = 10
+
 
 def contest(live: ModelRef, old: list[Outcome], new: list[Outcome]) -> dict[str, Any]:
+    """How many of the clips that both were scored on the live model and the new one each got right."""
     shared = {outcome.clip_id for outcome in old} & {outcome.clip_id for outcome in new}
 
     def right(outcomes: list[Outcome]) -> int:
@@ -45,18 +49,21 @@ def judge(
     # Nobody can say which validation speakers a loaded model has heard, so there is no contest with it.
     if measured and campaign.versions.filter(bundle=campaign.live_bundle, verdict=Verdict.LOADED).exists():
         return Verdict.AFTER_LOADED
-    if not measured or (result and not result["clips"]):
+    if not measured:
         return Verdict.UNMEASURED
     if not result:
         return Verdict.FIRST
+    if not result["clips"]:
+        return Verdict.UNMEASURED
     return Verdict.NO_WORSE if result["new"] >= result["old"] else Verdict.WORSE
 
 
 def go_live(campaign: Campaign, model: ModelRef, *, pinned: bool) -> None:
-    """Call with the campaign locked. The kind of model that it retrains stays as it is."""
+    """Make a model the live one. Call with the campaign locked. The kind of model that it retrains stays as it is."""
     campaign.live_bundle = model.key
     campaign.pinned = pinned
-    campaign.pinned_starter = model.name if pinned and not model.key else ""
+    is_starter = not model.key
+    campaign.pinned_starter = model.name if pinned and is_starter else ""
     campaign.save(update_fields=["live_bundle", "pinned", "pinned_starter"])
 
 
@@ -87,12 +94,12 @@ def unpin(campaign: Campaign, model_id: str = "") -> ModelRef | None:
         return live
     if live and model_id not in ("", live.id):
         raise Refused(_("%(model)s has been pinned since that page was opened, and stays pinned.") % {"model": live.id})
-    own = _own_model(campaign)
-    own_can_serve = bool(own.key) or campaign.has_starter
-    if live and (live.name == own.name or not own_can_serve):
+    retrained = _retrained_model(campaign)
+    can_serve = bool(retrained.key) or campaign.has_starter
+    if live and (live.name == retrained.name or not can_serve):
         go_live(campaign, live, pinned=False)
     else:
-        go_live(campaign, own, pinned=False)
+        go_live(campaign, retrained, pinned=False)
     return live_model(campaign)
 
 
@@ -104,17 +111,17 @@ def choose_model(campaign: Campaign, name: str, *, keeping_pin: bool = False) ->
     if live and campaign.pinned and keeping_pin:
         go_live(campaign, live, pinned=True)
     else:
-        go_live(campaign, _own_model(campaign), pinned=False)
+        go_live(campaign, _retrained_model(campaign), pinned=False)
 
 
-def _own_model(campaign: Campaign) -> ModelRef:
+def _retrained_model(campaign: Campaign) -> ModelRef:
     """Of the retrained kind: the last promoted version, else the starter, else the newest version, else the next."""
     name = campaign.model_name
     trained = listed(campaign).exclude(verdict=Verdict.LOADED)
-    sound = trained.filter(name=name, retired=False).exclude(run__snapshot__tainted=True)
-    version = sound.filter(verdict__in=PROMOTING).first()
+    untainted = trained.filter(name=name, retired=False).exclude(run__snapshot__tainted=True)
+    version = untainted.filter(verdict__in=PROMOTING).first()
     if version is None and not starter_for(campaign, name):
-        version = sound.first()
+        version = untainted.first()
     return version.ref if version else ModelRef(name)
 
 
@@ -132,39 +139,62 @@ def retire_tainted(campaign: Campaign, *, sparing_live: bool = False) -> None:
 
 @transaction.atomic
 def retire(version: ModelVersion) -> None:
+    """Delete a version's file. Its row and figures stay."""
     ModelVersion.objects.filter(pk=version.pk).update(retired=True)
     loose_files.discard([version.bundle])
 
 
 def listed(campaign: Campaign) -> QuerySet[ModelVersion]:
+    """The versions that the list of models shows: all but an experiment's trials."""
     return campaign.versions.exclude(run__purpose=Purpose.TRIAL)
 
 
 def measured_live_version(campaign: Campaign) -> ModelVersion | None:
-    """None while a starter or a loaded model is live, since neither is scored here."""
+    """The live version, if it was trained here.
+
+    None while a starter or a loaded model is live, since neither is scored here.
+    """
     return campaign.versions.exclude(verdict=Verdict.LOADED).filter(bundle=campaign.live_bundle).first()
 
 
 def find_version(campaign: Campaign, wanted: str) -> ModelVersion:
-    """By its id or number, or the newest of a model's name."""
+    """A version by its id or number, or the newest of a model's name. Raises `Refused`."""
     wanted = wanted.strip().lower()
-    usable = listed(campaign).filter(retired=False)
     if wanted in MODEL_NAMES:
-        version = usable.filter(name=wanted).first()
+        version = listed(campaign).filter(retired=False, name=wanted).first()
     else:
-        parts = re.fullmatch(r"(?:(.+)-)?v?([0-9]{1,9})", wanted)
-        version = campaign.versions.filter(number=parts[2]).first() if parts else None
-        version = version if parts and version and parts[1] in (None, version.name) else None
+        version = _by_id_or_number(campaign, wanted)
     if version is None:
-        choices = ", ".join([*filter(partial(starter_for, campaign), MODEL_NAMES), *map(str, usable[:10])])
-        advice = f"Train one first, with `arqam train --model {wanted}`." if wanted in MODEL_NAMES else ""
-        advice = advice or (f"Choose from: {choices}." if choices else "None has been trained yet.")
-        raise Refused(f"There is no model {wanted[:60]!r} in this campaign. {advice}", ErrorCode.UNKNOWN_MODEL)
+        message = f"There is no model {wanted[:60]!r} in this campaign. {_advice(campaign, wanted)}"
+        raise Refused(message, ErrorCode.UNKNOWN_MODEL)
     return version
 
 
+def _by_id_or_number(campaign: Campaign, wanted: str) -> ModelVersion | None:
+    match = _VERSION_ID.fullmatch(wanted)
+    if match is None:
+        return None
+    version = campaign.versions.filter(number=match["number"]).first()
+    if version and match["name"] in (None, version.name):
+        return version
+    return None
+
+
+def _advice(campaign: Campaign, wanted: str) -> str:
+    if wanted in MODEL_NAMES:
+        return f"Train one first, with `arqam train --model {wanted}`."
+    starters = [name for name in MODEL_NAMES if starter_for(campaign, name)]
+    versions = listed(campaign).filter(retired=False)[:_VERSIONS_SUGGESTED]
+    choices = ", ".join([*starters, *map(str, versions)])
+    return f"Choose from: {choices}." if choices else "None has been trained yet."
+
+
 def find_model(campaign: Campaign, wanted: str | None) -> ModelRef:
-    """A version's id or number, a model's name (its newest version, else its starter), or nothing for the live one."""
+    """The model that a user asked for. Raises `Refused` or `ModelUnavailable`.
+
+    `wanted` is a version's id or number, a model's name (its newest version, else its starter), or nothing for the live
+    one.
+    """
     wanted = (wanted or "").strip().lower()
     if not wanted:
         if model := live_model(campaign):

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.live import ModelRef, load_bundle
-from arqam.corpus.models import Campaign
+from arqam.corpus.models import Campaign, Split
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
 from arqam.training.evaluation import results
 from arqam.training.evaluation.summaries import summarise
-from arqam.training.models import ModelVersion, Purpose, Verdict
+from arqam.training.models import ModelVersion, Purpose, Snapshot, Verdict
 from arqam.training.versions import storing
 from recognizer.audio import RATE, Audio
 from recognizer.catalogue import open_model, settings_class
@@ -28,14 +28,18 @@ from recognizer.models.front_ends import TAGGER_NAMES
 
 
 def holds_voices(name: str) -> bool:
+    """Whether a bundle of this model holds features of its training clips, so that not everyone may have it."""
     return settings_class(name).holds_voices
 
 
 def with_card(campaign: Campaign, model: ModelRef) -> Bundle:
+    """A model's bundle with its model card, ready to download. Raises `Refused`."""
     if not model.key:
         return replace(load_bundle(model), card=(resources.files("recognizer") / "starters/README.md").read_text())
     version = campaign.versions.get(bundle=model.key)
-    if version.retired or (version.run.snapshot and version.run.snapshot.tainted):
+    snapshot = version.run.snapshot
+    is_tainted = snapshot is not None and snapshot.tainted
+    if version.retired or is_tainted:
         raise Refused(
             _("That version has been retired, or was trained on a speaker who has withdrawn."), ErrorCode.REVOKED
         )
@@ -44,23 +48,23 @@ def with_card(campaign: Campaign, model: ModelRef) -> Bundle:
 
 
 def _card(version: ModelVersion) -> str:
-    scores, split = summarise(version), results.reported_split(version)
+    scores = summarise(version)
+    split = results.reported_split(version)
     dialects = results.load(version, split).words.by(results.trait_of(version.campaign, "dialect"))
     rows: dict[str, Score] = {"Validation": scores.validation, "Test": scores.test}
-    rows |= {
-        f"Test, Gaussian noise at {level} dB": score for level, score in scores.in_noise.items() if level is not None
-    }
+    for level, score in scores.in_noise.items():
+        if level is not None:
+            rows[f"Test, Gaussian noise at {level} dB"] = score
     rows |= {f"Test, dialect {code}": part.score() for code, part in dialects.items() if code}
     assert version.run.snapshot
-    terms = ("take__licence", "take__consent__licence", "take__source__licence", "take__source__credit")
-    found = set(version.run.snapshot.clips.filter(split="train").values_list(*terms).distinct())
+    licences, credits = _licences_and_credits(version.run.snapshot)
     context = {
         "version": version,
         "run": version.run,
         "campaign": version.campaign,
         "scores": {name: score for name, score in rows.items() if score.low is not None},
-        "licences": sorted({next(filter(None, row[:3]), "None recorded") for row in found}),
-        "credits": sorted({line for row in found for line in (row[3] or "").splitlines()}),
+        "licences": licences,
+        "credits": credits,
         "is_tagger": version.name in TAGGER_NAMES,
         "holds_voices": holds_voices(version.name),
     }
@@ -68,8 +72,21 @@ def _card(version: ModelVersion) -> str:
         return render_to_string("releases/model_card.md", context)
 
 
+def _licences_and_credits(snapshot: Snapshot) -> tuple[list[str], list[str]]:
+    """Those of a snapshot's training clips."""
+    licences: set[str] = set()
+    credits: set[str] = set()
+    terms = snapshot.clips.filter(split=Split.TRAIN).values_list(
+        "take__licence", "take__consent__licence", "take__source__licence", "take__source__credit"
+    )
+    for of_take, of_consent, of_source, credit in terms.distinct():
+        licences.add(of_take or of_consent or of_source or "None recorded")
+        credits.update((credit or "").splitlines())
+    return sorted(licences), sorted(credits)
+
+
 def adopt(campaign: Campaign, packed: bytes) -> ModelVersion:
-    """It becomes a version, and goes live only if it is pinned. Raises `Refused`."""
+    """Store a bundle from another instance as a version, which goes live only if it is pinned. Raises `Refused`."""
     try:
         bundle = Bundle.from_bytes(packed)
         _try_out(bundle)
@@ -102,11 +119,13 @@ def _add_loaded(campaign: Campaign, stored: storing.StoredBundle) -> ModelVersio
 
 
 def _try_out(bundle: Bundle) -> None:
-    """A zip can be whole and its contents still not fit together."""
-    model, time = open_model(bundle), np.arange(RATE, dtype=np.float32) / RATE
+    """Run the model on a short tone, since a zip can be whole and its contents still not fit together."""
+    model = open_model(bundle)
+    time = np.arange(RATE, dtype=np.float32) / RATE
+    in_the_middle = abs(time - 0.5) < 0.2
+    tone = Audio(np.sin(2000 * time) * in_the_middle)
     try:
-        found = model.predict(Audio(np.sin(2000 * time) * (abs(time - 0.5) < 0.2)))
-        if not np.isfinite(found.confidence):
+        if not np.isfinite(model.predict(tone).confidence):
             raise ValueError("its answers are not numbers")
     except Exception as error:
         raise ModelUnavailable(f"The model bundle is damaged: {error}") from error

@@ -17,6 +17,7 @@ from recognizer.models.bundle import Bundle
 
 
 def digest(bundle: Bundle) -> str:
+    """A bundle's SHA-256 without its card, which is the same after it is downloaded and loaded again."""
     return hashlib.sha256(replace(bundle, card="").to_bytes()).hexdigest()
 
 

@@ -1,3 +1,5 @@
+"""Why a version was promoted or not, in the site's language."""
+
 from django.utils.translation import gettext as _
 
 from arqam.training.models import ModelVersion, Verdict

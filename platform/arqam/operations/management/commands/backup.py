@@ -21,8 +21,7 @@ class Command(InstanceCommand):
         except OSError as error:
             raise CommandError(f"The backup cannot be written to {file}: {error.strerror}.") from error
         size = file.stat().st_size
-        self.answer(
-            {"file": str(file), "bytes": size, "missing": missing}, f"Wrote {file}: {size / 1e6:.1f} MB.", json=json
-        )
+        sentence = f"Wrote {file}: {size / 1e6:.1f} MB."
+        self.answer({"file": str(file), "bytes": size, "missing": missing}, sentence, json=json)
         if missing:
             raise CommandError(f"The backup lacks {len(missing)} files that storage has lost, such as {missing[0]}.")

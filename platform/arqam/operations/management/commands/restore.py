@@ -25,9 +25,10 @@ class Command(InstanceCommand):
         lock = running.keep_servers_out()
         try:
             sweeping.sweep_scratch()
-            if (in_use := restoring.in_use()) and not overwrite:
+            in_use = restoring.in_use()
+            if in_use and not overwrite:
                 raise CommandError("This instance holds data. To replace all of it, add --overwrite.")
-            informed = in_use or withdrawals or settings.WITHDRAWALS_FILE.exists()
+            knows_withdrawals = in_use or withdrawals or settings.WITHDRAWALS_FILE.exists()
             left_out = restoring.restore(file, ledger.read(withdrawals) if withdrawals else [])
         except OSError as error:
             raise CommandError(
@@ -37,15 +38,21 @@ class Command(InstanceCommand):
             os.close(lock)
         sentence = f"Restored {file}. Speakers left out because they had withdrawn since: {left_out}."
         self.answer({"file": str(file), "withdrawn": left_out}, sentence, json=json)
-        elsewhere = {
-            settings.MEDIA_ROOT: settings.S3_BUCKET,
-            settings.DATA_DIR / "arqam.sqlite3": connection.vendor != "sqlite",
-        }
-        for unused in (path for path, moved in elsewhere.items() if moved and path.exists()):
+        for unused in _unused_paths():
             self.note(f"{unused} is no longer used, and withdrawals will not reach it. Check the site, then delete it.")
-        if not informed:
+        if not knows_withdrawals:
             self.note(
                 "This folder has no list of withdrawals. If anyone withdrew after the backup was made, run "
                 "`arqam withdrawals --apply FILE` with the old instance's withdrawals.jsonl before you serve. Check "
                 "Team and keys too, for access that was removed since."
             )
+
+
+def _unused_paths() -> list[Path]:
+    """What is left in the data folder of an instance that has moved to a bucket, or to PostgreSQL."""
+    paths = []
+    if settings.S3_BUCKET:
+        paths.append(settings.MEDIA_ROOT)
+    if connection.vendor != "sqlite":
+        paths.append(settings.DATA_DIR / "arqam.sqlite3")
+    return [path for path in paths if path.exists()]

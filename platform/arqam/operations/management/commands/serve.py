@@ -32,16 +32,12 @@ class Command(InstanceCommand):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # glibc gives each thread a heap of its own, and each keeps the memory of its largest request.
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")
-        children = [self._site(host, port)] if only in (None, "site") else []
         if only is None:
-            children += [
-                *(_part("audio", number + 1) for number in range(audio_workers)),
-                _part("training"),
-                _part("schedule"),
-            ]
-            Supervisor(children, self.note).run()
+            site = self._site(host, port)
+            audio = [_part("audio", number + 1) for number in range(audio_workers)]
+            Supervisor([site, *audio, _part("training"), _part("schedule")], self.note).run()
             return
-        child = children[0] if children else _part(only)
+        child = self._site(host, port) if only == "site" else _part(only)
         for file in child.inherited_files:
             os.set_inheritable(file, True)
         os.execv(sys.executable, [sys.executable, "-P", "-m", *child.command])
@@ -50,7 +46,7 @@ class Command(InstanceCommand):
         self.check(tags=["security", "corsheaders"])
         self._listener = _listen(host, port)
         everywhere = host in ("0.0.0.0", "::")
-        name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+        name = "127.0.0.1" if everywhere else _host_in_url(host)
         if not settings.PUBLIC_URL:
             os.environ.setdefault("ARQAM_ALLOWED_HOSTS", "*" if everywhere else name)
         address = settings.PUBLIC_URL or f"http://{name}:{self._listener.getsockname()[1]}"
@@ -63,15 +59,24 @@ class Command(InstanceCommand):
         return Child("The site", command, inherited_files=(socket_file,))
 
 
+def _is_ipv6(host: str) -> bool:
+    return ":" in host
+
+
+def _host_in_url(host: str) -> str:
+    return f"[{host}]" if _is_ipv6(host) else host
+
+
 def _listen(host: str, port: int) -> socket.socket:
-    """Held here, so that a taken port is reported at once and requests wait while the site restarts."""
+    """Open the site's socket here, so that a taken port is reported at once and requests wait while it restarts."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=socket.AF_INET6 if _is_ipv6(host) else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Choose another with --host or --port.") from error
 
 
 def _part(role: str, number: int = 1) -> Child:
+    """A worker for the queue `role`, or the schedule."""
     if role == "schedule":
         return Child("The schedule", [*_CELERY, "beat", "--scheduler", "celery.beat:Scheduler"])
     options = "--pool solo --without-gossip --without-mingle --without-heartbeat"

@@ -21,8 +21,14 @@ class Command(CampaignCommand):
             self.print_json(status)
             return
         for name, value in status.items():
-            shown = ", ".join(f"{count} {kind}" for kind, count in value.items()) if isinstance(value, dict) else value
-            self.stdout.write(f"{name.replace('_', ' ').capitalize()}: {shown or 'none'}")
+            title = name.replace("_", " ").capitalize()
+            self.stdout.write(f"{title}: {_in_words(value) or 'none'}")
+
+
+def _in_words(value: object) -> object:
+    if isinstance(value, dict):
+        return ", ".join(f"{count} {status}" for status, count in value.items())
+    return value
 
 
 def _by_status(rows: QuerySet[Any]) -> dict[str, int]:

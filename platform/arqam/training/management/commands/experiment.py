@@ -17,8 +17,10 @@ class Command(TrainingCommand):
         super().add_arguments(parser)
         parser.add_argument("preset", choices=PRESETS, metavar="PRESET", help=", ".join(PRESETS))
 
-    def handle(self, *, preset: str, model: str | None, given: list[str], seed: int, json: bool, **_: Any) -> None:
-        grid = experiments.read_grid(given)
+    def handle(
+        self, *, preset: str, model: str | None, assignments: list[str], seed: int, json: bool, **_: Any
+    ) -> None:
+        grid = experiments.read_grid(assignments)
         experiment = experiments.start(self.campaign, preset, model=model or "", grid=grid, seed=seed)
         try:
             for run in experiment.runs.order_by("pk"):
@@ -29,7 +31,7 @@ class Command(TrainingCommand):
             raise
         picked = experiments.pick(experiment)
         if json:
-            self.print_json({"experiment": experiment.pk, "picked": picked and str(picked)})
+            self.print_json({"experiment": experiment.pk, "picked": str(picked) if picked else None})
         elif picked:
             self.stdout.write(f"Best on validation speakers: {picked}, {picked.run.title}")
         if unfinished := experiment.runs.exclude(status=JobStatus.DONE).count():

@@ -23,4 +23,5 @@ class Command(CampaignCommand):
         version = str(sharing.adopt(self.campaign, packed))
         if pin:
             promotion.pin(self.campaign, version)
-        self.answer({"model": version, "live": pin}, f"Loaded as {version}{', which is now live' * pin}.", json=json)
+        sentence = f"Loaded as {version}, which is now live." if pin else f"Loaded as {version}."
+        self.answer({"model": version, "live": pin}, sentence, json=json)

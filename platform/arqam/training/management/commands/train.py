@@ -20,14 +20,16 @@ class Command(TrainingCommand):
         # How the training worker hands over a run and the attempt that it has claimed.
         parser.add_argument("--run", type=int, nargs=2, help=argparse.SUPPRESS)
 
-    def handle(self, *, model: str | None, given: list[str], seed: int, repeat: str | None, **options: Any) -> None:
+    def handle(
+        self, *, model: str | None, assignments: list[str], seed: int, repeat: str | None, **options: Any
+    ) -> None:
         if options["run"]:
             trainer.carry_out_attempt(*options["run"])
             return
-        grid = experiments.read_grid(given)
+        grid = experiments.read_grid(assignments)
         if any(len(values) > 1 for values in grid.values()):
             raise CommandError("Give one value for each setting. To try several, use `arqam experiment sweep`.")
-        if repeat and (model or given or seed):
+        if repeat and (model or assignments or seed):
             raise CommandError("--repeat takes its model, settings and seed from the version.")
         if repeat:
             run = scheduling.open_repeat(find_version(self.campaign, repeat))
