@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.core.management.color import no_style
@@ -83,7 +84,7 @@ def _copy(model: type[Model], source: str, target: str) -> None:
     placeholders = ", ".join(["%s"] * len(fields))
     insert = f"INSERT INTO {table} ({columns}) VALUES ({placeholders})"
 
-    def prepared(row: tuple[object, ...]) -> list[object]:
+    def prepared(row: tuple[object, ...]) -> list[Any]:
         return [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
 
     rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))

@@ -43,6 +43,3 @@ def forget_key() -> None:
 def keyed_digest(purpose: str, text: str) -> bytes:
     """The 32-byte HMAC of a text. Digests are stored, so a `purpose` that is in use can never be reworded."""
     return hmac.digest(_key(settings.MEDIA_ROOT), f"{purpose} {text}".encode(), "sha256")
-
-
-mark = keyed_digest
