@@ -88,10 +88,6 @@ class Selection:
     # When the latest of them was recorded.
     newest: date
 
-    @property
-    def items(self) -> list[ClipInfo]:
-        return self.clips
-
 
 def _describe_speaker(speaker: Speaker) -> SpeakerInfo:
     # Never empty: readers would take a column of blanks for numbers, and refuse to join it with another split's.

@@ -57,7 +57,7 @@ def chat(path, *notes):
 def released(campaign):
     """How many clips a release would hold under each licence, if all were approved."""
     Clip.objects.update(status="approved", approver="reviewer")
-    return dict(Counter(item.licence for item in gather(campaign).items))
+    return dict(Counter(clip.licence for clip in gather(campaign).clips))
 
 
 def form_in(page, containing):
