@@ -78,8 +78,8 @@ def word_extent_in_spectrum(power: Floats) -> Span:
 
 
 def _loud_frames(level: Floats) -> Mask:
-    peak_db = level.max()
-    background_db = np.percentile(level, _BACKGROUND_PERCENTILE)
+    peak_db = float(level.max())
+    background_db = float(np.percentile(level, _BACKGROUND_PERCENTILE))
     threshold_db = max(peak_db - _WORD_RANGE_DB, background_db + _WORD_ABOVE_BACKGROUND_DB)
     # A closely cropped word has no background to rise from.
     return level > min(threshold_db, peak_db - _NARROWEST_WORD_RANGE_DB)
