@@ -87,5 +87,5 @@ def _loud_frames(level: Floats) -> Mask:
 
 def _hissing_frames(power: Floats, *, peak_db: float) -> Mask:
     hiss = loudness(power, _HISS_BAND)
-    background_db = np.percentile(hiss, _BACKGROUND_PERCENTILE)
+    background_db = float(np.percentile(hiss, _BACKGROUND_PERCENTILE))
     return hiss > max(peak_db - _HISS_RANGE_DB, background_db + _HISS_ABOVE_BACKGROUND_DB)
