@@ -32,7 +32,7 @@ WITH_KERAS = {
     "mlp-dwt": {"epochs": 100},
     "mlp-pca": {"epochs": 100},
     "mlp-dwt-pca": {"epochs": 100},
-    "cnn": {"epochs": 60, "optimizer": "sgd"},
+    "cnn": {"epochs": 300, "optimizer": "sgd"},
     "cnn-gru": {"epochs": 60, "units": 8},
 }
 
