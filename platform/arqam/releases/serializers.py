@@ -1,5 +1,7 @@
 """A release as the API and the commands describe it."""
 
+from datetime import UTC
+
 from rest_framework import serializers
 
 from arqam.jobs.models import JobStatus
@@ -17,7 +19,7 @@ class ReleaseSerializer(serializers.Serializer):
     status = serializers.ChoiceField(JobStatus.values)
     percent = serializers.IntegerField()
     error = serializers.CharField(allow_blank=True)
-    created_at = serializers.DateTimeField()
+    created_at = serializers.DateTimeField(default_timezone=UTC)
     clips = serializers.IntegerField()
     left_out = serializers.DictField(child=serializers.IntegerField(), help_text="Clips, by reason.")
     downloadable = serializers.BooleanField()
