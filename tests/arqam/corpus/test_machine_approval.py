@@ -1,9 +1,11 @@
 """What the model approves by itself, on generated audio. test_approval.py has the cases that need real speech."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 
 from arqam.corpus.models import Campaign, Speaker
 from arqam.corpus.review import figures
@@ -62,3 +64,13 @@ def test_an_audit_counts_the_clips_where_a_person_overruled_the_model(campaign, 
     opened["clips"][0]["reason"] = "unclear"
     save(reviewer, opened)
     assert figures.audit_errors(campaign) == figures.Rate(1, 2)
+
+
+@pytest.mark.parametrize(("split", "decision"), [("train", ("approved", "import")), ("test", ("pending", ""))])
+def test_an_importer_can_approve_only_a_training_speakers_note(campaign, tmp_path, split, decision):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "a.wav").write_bytes(twos(2, 4))
+    (folder / "metadata.csv").write_text(f"file_name,prompt,speaker,split\na.wav,2 2,s1,{split}\n")
+    call_command("import_corpus", str(folder), "--licence", "CC0", "--approve", stdout=io.StringIO())
+    assert decisions(campaign.takes.get()) == [decision] * 2
