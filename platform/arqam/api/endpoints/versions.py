@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import UTC
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -18,6 +17,7 @@ from arqam.training.evaluation import results
 from arqam.training.evaluation.summaries import Summary, summarise
 from arqam.training.models import ModelVersion
 from arqam.training.versions import promotion, sharing
+from arqam.web.attachments import attachment
 from recognizer.evaluation.intervals import Score
 from recognizer.evaluation.metrics import LabelScore, calibration_error, label_scores
 
@@ -149,5 +149,5 @@ class ModelBundle(Endpoint):
         model_ref = promotion.find_model(campaign, model)
         if sharing.holds_voices(model_ref.name):
             self.require(Scope.REVIEW)
-        headers = {"Content-Disposition": str(content_disposition_header(True, f"{model_ref.id}.arqam"))}
-        return HttpResponse(sharing.with_card(campaign, model_ref).to_bytes(), "application/zip", headers=headers)
+        bundle = sharing.with_card(campaign, model_ref)
+        return attachment(bundle.to_bytes(), f"{model_ref.id}.arqam", "application/zip")
