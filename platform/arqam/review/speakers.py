@@ -1,11 +1,13 @@
 """The list of speakers, and merging and blocking them."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, F, Q
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, admins_only, reviewers_only
 from arqam.corpus import campaigns, speakers
-from arqam.corpus.models import Campaign, Clip, ClipStatus, Speaker
+from arqam.corpus.models import Campaign, Clip, ClipStatus, Source, Speaker, Take
 from arqam.corpus.spelling import without_nul
 from arqam.errors import Refused
 from arqam.review.remaining import left_by_withdrawals
@@ -30,17 +32,18 @@ def speaker_list(request: StaffRequest) -> HttpResponse:
     """Each speaker's counts, and the takes that repeat another speaker's."""
     campaign = selected_campaign(request)
     search = without_nul(request.GET.get("q", "")).strip()
-    listed = campaign.speakers.filter(merged_into=None).select_related("source").order_by("-pk")
+    listed = campaign.speakers.filter(merged_into=None).order_by("-pk")
     if search:
         listed = listed.filter(Q(name__icontains=search) | Q(public_id__istartswith=search))
     page = Paginator(listed, _SPEAKERS_PER_PAGE).get_page(request.GET.get("page"))
     counts = _counts_by_speaker(list(page))
+    sources = _sources_by_speaker(list(page))
     copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
     context = {
         "campaign": campaign,
         "search": search,
         "page": page,
-        "rows": [(speaker, counts.get(speaker.pk, {})) for speaker in page],
+        "rows": [(speaker, counts.get(speaker.pk, {}), sources[speaker.pk]) for speaker in page],
         "duplicates": copies.select_related("speaker", "duplicate_of__speaker").order_by("-created_at")[
             :_MOST_DUPLICATES_SHOWN
         ],
@@ -56,6 +59,19 @@ def _counts_by_speaker(listed: list[Speaker]) -> dict[int, Any]:
     by_status = {status: Count("pk", filter=Q(status=status)) for status in ClipStatus.values}
     rows = by_speaker.annotate(takes=Count("take", distinct=True), **by_status)
     return {row["speaker"]: row for row in rows}
+
+
+def _sources_by_speaker(listed: list[Speaker]) -> dict[int, list[Source]]:
+    """By speaker's id: the sources of their takes, as the campaign's page lists them."""
+    imported = Take.objects.filter(speaker__in=listed).exclude(source=None)
+    # Takes that wait for a licence are listed under the source that they wait for.
+    shown_source = Coalesce("source__waits_for", "source")
+    pairs = sorted(imported.values_list("speaker", shown_source).order_by().distinct())
+    sources = Source.objects.defer("note_marks").in_bulk({source_id for _speaker_id, source_id in pairs})
+    by_speaker = defaultdict(list)
+    for speaker_id, source_id in pairs:
+        by_speaker[speaker_id].append(sources[source_id])
+    return by_speaker
 
 
 @admins_only

@@ -7,6 +7,7 @@ import uuid
 import pytest
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from arqam.corpus.models import Campaign, Clip, Review, Source, Speaker, Take
 from arqam.corpus.review import decisions, figures, queue
@@ -305,7 +306,7 @@ def test_what_is_blocked_is_in_no_count_of_the_review_pages(vowels, admin, revie
 
     for status, expected in (("pending", 1), ("approved", 2)):
         assert len(boxes(admin, f"show={status}")) == counts[status] == expected
-        assert sum(row.get(status, 0) for _, row in rows) == expected
+        assert sum(row.get(status, 0) for _speaker, row, _sources in rows) == expected
     assert (waiting(admin), shown["machine_approved"], shown["audit"].total) == (1, 1, 1)
     assert shown["agreement"] == {("admin", "reviewer"): figures.Rate(1, 1)}
 
@@ -327,3 +328,26 @@ def test_admins_are_shown_what_a_withdrawal_left_until_they_dismiss_it(vowels, a
         admin.post(f"/review/speakers/dismiss/?campaign={campaign.slug}", {"left": listed})
     assert [left.take for left in admin.get(listing).context["remaining"]] == [later]
     assert withdrawal.remaining.count() == 2
+
+
+def test_a_speaker_is_listed_with_the_sources_of_their_takes(vowels, admin, django_assert_num_queries):
+    chats = Source.objects.create(campaign=vowels, key=Source.CHATS, name="WhatsApp")
+    first = Source.objects.create(campaign=vowels, key="whatsapp-1", name="WhatsApp 1")
+    second = Source.objects.create(campaign=vowels, key="whatsapp-2", name="WhatsApp 2", blocked=True)
+    waiting = Source.objects.create(campaign=vowels, key="waiting", name="Waiting", waits_for=first)
+
+    def add_speaker(*sources):
+        speaker = Speaker.objects.create(campaign=vowels, source=chats, name=f"s{Speaker.objects.count()}")
+        for source in sources:
+            Take.objects.create(campaign=vowels, speaker=speaker, source=source, prompt=[], seconds=1)
+
+    add_speaker(first, first, waiting, second)
+    with CaptureQueriesContext(connection) as with_one_speaker:
+        admin.get(SPEAKERS)
+    queries = len(with_one_speaker)
+    add_speaker(waiting)
+    with django_assert_num_queries(queries):
+        page = admin.get(SPEAKERS)
+
+    assert re.findall(r">(WhatsApp[^<]*)<", page.text) == ["WhatsApp 1", "WhatsApp 1", "WhatsApp 2"]
+    assert page.text.count("Source blocked") == 1
