@@ -19,12 +19,12 @@ from arqam.corpus import campaigns, speakers
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Source, Speaker, Take
 from arqam.corpus.spelling import without_nul
 from arqam.errors import Refused
+from arqam.review.duplicates import speakers_with_duplicates
 from arqam.review.remaining import left_by_withdrawals
 from arqam.web.ids import parse_id
 from arqam.web.selection import selected_campaign
 
 _SPEAKERS_PER_PAGE = 50
-_MOST_DUPLICATES_SHOWN = 50
 
 
 @reviewers_only
@@ -38,15 +38,12 @@ def speaker_list(request: StaffRequest) -> HttpResponse:
     page = Paginator(listed, _SPEAKERS_PER_PAGE).get_page(request.GET.get("page"))
     counts = _counts_by_speaker(list(page))
     sources = _sources_by_speaker(list(page))
-    copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
     context = {
         "campaign": campaign,
         "search": search,
         "page": page,
         "rows": [(speaker, counts.get(speaker.pk, {}), sources[speaker.pk]) for speaker in page],
-        "duplicates": copies.select_related("speaker", "duplicate_of__speaker").order_by("-created_at")[
-            :_MOST_DUPLICATES_SHOWN
-        ],
+        "duplicates": speakers_with_duplicates(campaign),
         "remaining": left_by_withdrawals(campaign) if request.user.is_admin else [],
     }
     return render(request, "review/speakers.html", context)

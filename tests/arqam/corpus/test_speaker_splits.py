@@ -31,7 +31,8 @@ def test_the_same_recording_cannot_enter_under_a_second_speaker(vowels, admin):
     copy = Visitor(vowels).record(sounds.wav(voice=5))
 
     assert (copy.status, copy.duplicate_of, copy.clips.count()) == ("refused", first, 0)
-    assert list(admin.get("/review/speakers/?campaign=vowels").context["duplicates"]) == [copy]
+    [pair] = admin.get("/review/speakers/?campaign=vowels").context["duplicates"]
+    assert (pair.first, pair.second, pair.original_id) == (first.speaker, copy.speaker, first.pk)
 
 
 def test_merging_keeps_a_trained_voice_out_of_the_test_split(vowels, admin):

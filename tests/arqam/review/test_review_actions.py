@@ -351,3 +351,15 @@ def test_a_speaker_is_listed_with_the_sources_of_their_takes(vowels, admin, djan
 
     assert re.findall(r">(WhatsApp[^<]*)<", page.text) == ["WhatsApp 1", "WhatsApp 1", "WhatsApp 2"]
     assert page.text.count("Source blocked") == 1
+
+
+def test_two_speakers_with_several_recordings_in_common_have_one_row(vowels, admin):
+    amal, badr, dina = (Visitor(vowels) for _ in range(3))
+    for voice, senders in enumerate([(amal, badr), (amal, badr), (badr, amal, dina)], start=1):
+        for sender in senders:
+            sender.record(sounds.wav(voice=voice))
+    page = admin.get(SPEAKERS)
+
+    pairs = [(pair.first, pair.second, pair.copies) for pair in page.context["duplicates"]]
+    assert pairs == [(badr.speaker, dina.speaker, 1), (amal.speaker, badr.speaker, 3)]
+    assert re.findall(r"Recordings in common: (\d+)", page.text) == ["1", "3"]
