@@ -14,7 +14,8 @@ MOST_PER_MINUTE = 1_000_000
 LONGEST_NAME_CHARACTERS = 100
 
 _HINT_CHARACTERS = 10
-_NEW_FOR = timedelta(minutes=5)
+# Long enough for a double click or a lost answer. The team's page states it.
+_NEW_FOR = timedelta(minutes=1)
 # So that a busy key does not write with every request.
 _USE_NOTED_EVERY = timedelta(minutes=1)
 

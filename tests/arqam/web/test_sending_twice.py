@@ -73,9 +73,12 @@ def test_a_double_click_shows_the_one_key_and_a_late_reload_does_not(admin):
     assert keys.find_key(first) == ApiKey.objects.get()
     assert first.removeprefix("arqam_") not in str(list(Receipt.objects.values()))
 
-    ApiKey.objects.update(created_at=timezone.now() - timedelta(hours=1))
+    assert "shows it again for one minute" in form.send(admin, key_name="kiosk").text
+
+    ApiKey.objects.update(created_at=timezone.now() - timedelta(seconds=61))
     late = form.send(admin, key_name="kiosk").text
-    assert first not in late and "Nothing new was made" in late
+    assert first not in late
+    assert "Nothing new was made" in late
     assert ApiKey.objects.count() == 1
     assert form.send(admin, key_name="another").context["new_key"] not in ("", first)
 
