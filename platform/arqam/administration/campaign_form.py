@@ -35,6 +35,11 @@ def _text_area(label: Any, help_text: Any, *, rows: int = 3, required: bool = Fa
     )
 
 
+def _plain_newlines(text: str) -> str:
+    # Browsers send CRLF, which must not count as new wording.
+    return text.replace("\r\n", "\n")
+
+
 class Overtaken(Exception):
     """The campaign changed between a form's validation and its saving."""
 
@@ -102,6 +107,9 @@ class CampaignForm(forms.ModelForm):
             "review_policy": gettext_lazy("Review policy"),
         }
         help_texts = {"language": gettext_lazy("Such as ar, en or fr.")}
+        error_messages = {
+            "slug": {"unique": gettext_lazy("Another campaign has this short name. Choose a different one.")}
+        }
         widgets = {name: forms.TextInput({"dir": "auto"}) for name in ("name_ar", "name_en", "slug", "language")}
 
     def __init__(self, data: Any, campaign: Campaign | None) -> None:
@@ -160,6 +168,12 @@ class CampaignForm(forms.ModelForm):
         text = self.cleaned_data["form_list"]
         return campaign_lists.parse_spoken_forms(text, Vocabulary(words), self._own_dialects())
 
+    def clean_text_ar(self) -> str:
+        return _plain_newlines(self.cleaned_data["text_ar"])
+
+    def clean_text_en(self) -> str:
+        return _plain_newlines(self.cleaned_data["text_en"])
+
     def clean_model(self) -> str:
         """A model's name. A newly chosen tagger must load, or every take would fail."""
         name = self.cleaned_data["model"]
@@ -190,6 +204,17 @@ class CampaignForm(forms.ModelForm):
     def _own_dialects(self) -> list[str]:
         """The dialects on offer, and those that stored targets and spoken forms still name."""
         return [*self.instance.targets, *self.instance.spoken_forms, *self.cleaned_data.get("dialect_list", [])]
+
+    def already_stored(self) -> Campaign | None:
+        """The campaign that has this new one's slug and all its settings, as when Back and Save repeat a form."""
+        if list(self.errors) != ["slug"] or not self.has_error("slug", "unique"):
+            return None
+        campaign = Campaign.objects.get(slug=self["slug"].data.strip())
+        stored = CampaignForm(_initial_values(campaign), campaign)
+        if not stored.is_valid():
+            return None
+        is_same = all(stored.cleaned_data[name] == value for name, value in self.cleaned_data.items())
+        return campaign if is_same else None
 
     @transaction.atomic
     def store(self) -> Campaign:
@@ -225,9 +250,8 @@ class CampaignForm(forms.ModelForm):
         return campaign
 
     def _save_consent(self, campaign: Campaign) -> None:
-        # Browsers send CRLF, which must not count as new wording.
-        texts = {name: self.cleaned_data[name].replace("\r\n", "\n") for name in ("text_ar", "text_en")}
-        campaigns.set_consent(campaign, licence=self.cleaned_data["licence"], **texts)
+        terms = {name: self.cleaned_data[name] for name in ("text_ar", "text_en", "licence")}
+        campaigns.set_consent(campaign, **terms)
 
     def _require_unchanged(self, stored: Campaign) -> None:
         if _revision(stored) != self.revision:

@@ -51,6 +51,9 @@ def edit(request: StaffRequest, slug: str | None = None) -> HttpResponse:
     while True:
         campaign = get_object_or_404(Campaign, slug=slug) if slug else None
         form = CampaignForm(request.POST or None, campaign)
+        if stored := form.already_stored():
+            message = _("This campaign was already saved. Nothing more was done.")
+            return Done(reverse("campaign", args=[stored.slug]), message)
         if not form.is_valid():
             return render(request, "administration/campaign_form.html", {"form": form, "editing": campaign})
         try:

@@ -31,6 +31,20 @@ def test_a_campaign_is_made_from_text_as_people_type_it(admin):
     assert Visitor(made, "arz").get("record/").context["visit"]["vocabulary"] == made.vocabulary
 
 
+def test_a_new_campaign_saved_again_from_a_fresh_page_is_known(admin):
+    admin.post("/admin/new-campaign/", {**FORM, "once": "first page"}, follow=True)
+
+    again = admin.post("/admin/new-campaign/", {**FORM, "once": "after Back"}, follow=True)
+    assert again.redirect_chain == [("/admin/campaigns/commands/", 302)]
+    assert "This campaign was already saved." in again.text
+
+    different = admin.post("/admin/new-campaign/", {**FORM, "licence": "MIT"})
+    assert different.context["form"].errors == {
+        "slug": ["Another campaign has this short name. Choose a different one."]
+    }
+    assert Campaign.objects.get(slug="commands").consent.licence == "CC0"
+
+
 @pytest.mark.parametrize(
     "change",
     [
