@@ -27,6 +27,7 @@ def speakers_with_duplicates(campaign: Campaign) -> list[SpeakerPair]:
     rows = copies.order_by("-created_at").values_list("speaker", "duplicate_of__speaker", "duplicate_of")
     originals: dict[tuple[int, int], list[UUID]] = defaultdict(list)
     for sender_id, owner_id, original_id in rows:
+        assert original_id
         first_id, second_id = sorted([sender_id, owner_id])
         originals[first_id, second_id].append(original_id)
     shown = list(originals)[:_MOST_PAIRS]
