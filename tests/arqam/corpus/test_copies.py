@@ -8,7 +8,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
@@ -66,6 +66,17 @@ def test_one_note_in_two_encodings_is_a_duplicate(vowels):
     first = Visitor(vowels).record(sounds.wav(voice=5))
     copy = Visitor(vowels).record(sounds.reencoded(sounds.note(voice=5), bit_rate=16_000))
     assert (copy.status, copy.duplicate_of, copy.speaker.split) == ("refused", first, "")
+
+
+def test_importing_the_instances_own_release_doubles_no_clip_and_lifts_no_block(crowd, tmp_path):
+    run("export", tmp_path / "first", "--campaign", "vowels")
+    Speaker.objects.filter(pk=crowd[0].speaker.pk).update(blocked=True)
+    with pytest.raises(CommandError, match="Nothing could be imported"):
+        run("import_corpus", tmp_path / "first", "--approve", "--campaign", "vowels")
+    assert run("export", tmp_path / "second", "--campaign", "vowels")["clips"] == 6
+
+    withdraw(crowd[0].speaker)
+    assert Take.objects.count() == 2 + 6
 
 
 def test_a_new_speaker_who_shares_a_word_joins_its_split_and_keeps_every_word(crowd, vowels):

@@ -35,13 +35,13 @@ def identify(audio: Audio) -> Identity:
 
 
 def takes_with_sound(campaign_id: int, identity: Identity) -> list[Take]:
-    """The campaign's takes that this recording is a copy of: it holds most of each, and no word besides."""
+    """The campaign's takes that this recording is a copy of, or was cut from."""
     return whole_copies(campaign_id, identity, fingerprint_index.look_up(identity.query))
 
 
 def whole_copies(campaign_id: int, identity: Identity, matches: fingerprint_index.Matches) -> list[Take]:
     """`takes_with_sound`, for a recording that has been looked up already."""
-    copied = [take_id for take_id, overlap in matches.overlaps.items() if overlap.is_copy]
+    copied = [take_id for take_id, overlap in matches.overlaps.items() if overlap.is_contained]
     # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
     takes = Take.objects.filter(Q(fingerprint=identity.digest) | Q(pk__in=copied))
     return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
