@@ -363,3 +363,15 @@ def test_two_speakers_with_several_recordings_in_common_have_one_row(vowels, adm
     pairs = [(pair.first, pair.second, pair.copies) for pair in page.context["duplicates"]]
     assert pairs == [(badr.speaker, dina.speaker, 1), (amal.speaker, badr.speaker, 3)]
     assert re.findall(r"Recordings in common: (\d+)", page.text) == ["1", "3"]
+
+
+def test_approving_a_miscounted_take_rejects_none_of_its_words(vowels, reviewer):
+    take = Visitor(vowels).record(sounds.wav(["aa", "oo"]))
+    opened = open_take(reviewer, take)
+    assert "no word yet" in save(reviewer, opened).json()["error"]
+    assert states(take) == [("", "pending")] * 2
+
+    opened["clips"][0]["word"] = "aa"
+    opened["clips"][1]["reason"] = "unclear"
+    save(reviewer, opened)
+    assert states(take) == [("aa", "approved"), ("", "rejected")]

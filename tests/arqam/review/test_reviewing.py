@@ -188,5 +188,8 @@ def test_undo_restores_the_models_doubts(take, reviewer):
 
 
 def test_unlabelled_words_are_not_taught_as_non_words(vowels, reviewer):
-    approve(reviewer, Visitor(vowels).record(sounds.wav(["aa", "oo"])))
+    opened = open_take(reviewer, Visitor(vowels).record(sounds.wav(["aa", "oo"])))
+    for clip in opened["clips"]:
+        clip["reason"] = "wrong_word"
+    assert save(reviewer, opened).status_code == 200
     assert not usable_clips(vowels).exists()

@@ -259,6 +259,15 @@ def _check(take: Take, clips: dict[int, Clip], decisions: Sequence[Decision], re
         _check_choice(take.campaign, decision.label, decision.reason)
         if _moves(decision, clips):
             edges.check_span(decision.span, take)
+    if any(_rejects_by_omission(decision, clips) for decision in decisions):
+        raise Refused(_("Some of these sounds have no word yet. Give each its word, or reject it."))
+
+
+def _rejects_by_omission(decision: Decision, clips: dict[int, Clip]) -> bool:
+    """A sound that a model left unlabelled is a stray. One that a miscount did is most likely a word."""
+    if decision.clip_id is None or decision.label or decision.reason:
+        return False
+    return Flag.MISCOUNT in clips[decision.clip_id].flags
 
 
 def _check_choice(campaign: Campaign, label: str, reason: str) -> None:
