@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.subjects import BEFORE_WILD, in_noise, loaded, print_table, share_right, taggers
+from benchmarks.common import BEFORE_WILD, in_noise, loaded, print_table, share_right, taggers
 from recognizer.classifier import Classifier
 from recognizer.evaluation.metrics import calibration_error
 from recognizer.models.bundle import DIGITS
@@ -40,7 +40,7 @@ def lstm_2018_column(corpora, sets):
     model = Classifier(bundle, Lstm2018())
 
     def best_digit(audio):
-        return bundle.labels[model.chances(audio).argmax()]
+        return bundle.labels[model.probabilities(audio).argmax()]
 
     return {title: f"{share_right(best_digit, clips):.1%}" for title, clips in sets.items()}
 

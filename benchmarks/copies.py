@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy import signal
 
-from benchmarks.subjects import print_table
+from benchmarks.common import print_table
 from recognizer.audio import Audio, Span
 from recognizer.audio.decoding import decode
 from recognizer.dsp.activity import word_extent

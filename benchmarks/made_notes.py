@@ -13,8 +13,8 @@ from recognizer.audio import RATE, Audio
 from recognizer.dsp.activity import loudness
 from recognizer.dsp.spectrum import HOP, power_spectrum
 from recognizer.models.bundle import DIGITS
-from recognizer.training.augmentation.non_words import faded
-from recognizer.training.augmentation.surroundings import through_opus
+from recognizer.training.augmentation.codecs import through_opus
+from recognizer.training.augmentation.signals import faded
 from recognizer.training.examples import pick, trim
 
 CONDITIONS = ("calm", "fast", "noisy", "messy")

@@ -1,7 +1,7 @@
 """`import_corpus` and `train` on `arabic-digits`, then again on ten copies of its training clips."""
 
+from benchmarks.common import loaded, print_table, share_right
 from benchmarks.scratch import format_score, measured, scratch_instance, shell
-from benchmarks.subjects import loaded, print_table, share_right
 from recognizer.models.bundle import Bundle
 from recognizer.models.tagger import Tagger
 

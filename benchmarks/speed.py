@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.subjects import loaded, print_table
+from benchmarks.common import loaded, print_table
 from recognizer.audio import Audio
 from recognizer.audio.decoding import decode
 from recognizer.models.bundle import DIGITS, load_starter

@@ -29,18 +29,18 @@ MODEL_NAMES = (*TAGGER_NAMES, *SYSTEM_NAMES)
 
 
 @dataclass(frozen=True)
-class Lstm(Settings):
+class TaggerSettings(Settings):
     """How a tagger is trained. A value of 0 is chosen from the vocabulary and the number of clips."""
 
     steps: int = number(0, 0, 100_000)
     learning_rate: float = number(0.0, 0, 1)
 
 
-class LstmSettings(Lstm):
+class LstmSettings(TaggerSettings):
     name = "lstm"
 
 
-class WhisperLstmSettings(Lstm):
+class WhisperLstmSettings(TaggerSettings):
     name = "whisper-lstm"
 
 

@@ -22,7 +22,7 @@ class Classifier:
         self._system = system
         self._score = system.scorer(Learned(bundle.weights, bundle.onnx))
 
-    def chances(self, clip: Audio) -> Floats:
+    def probabilities(self, clip: Audio) -> Floats:
         """The probability of each label, for a clip of one word."""
         scores = np.asarray(self._score(self._system.describe(clip)), np.float64)
         return softmax(scores / self.bundle.calibration.temperature)
@@ -33,7 +33,7 @@ class Classifier:
         words = []
         distributions = []
         for span, clip in _word_clips(audio):
-            probabilities = self.chances(clip)
+            probabilities = self.probabilities(clip)
             end = min(span.end, audio.seconds)
             words.append(Word(labels[probabilities.argmax()], span.start, end, float(probabilities.max())))
             distributions.append(probabilities)

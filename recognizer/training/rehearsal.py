@@ -12,7 +12,7 @@ from importlib import resources
 import numpy as np
 
 from recognizer.audio.decoding import decode
-from recognizer.training.augmentation.surroundings import to_opus
+from recognizer.training.augmentation.codecs import to_opus
 from recognizer.training.examples import Example
 
 SPEAKER = "rehearsal"

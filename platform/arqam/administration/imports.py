@@ -69,7 +69,7 @@ def imports(request: StaffRequest) -> HttpResponse:
 
 
 @admins_only
-def one_import(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
+def import_detail(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
     """An import's preview, progress or report. A POST confirms or cancels the preview."""
     if request.method == "POST":
         return _cancel(request, import_id) if "discard" in request.POST else _confirm(request, import_id)

@@ -12,7 +12,7 @@ from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Speaker, Split
 from arqam.errors import Refused
 
-_SHARES = {Split.TRAIN: 0.7, Split.VALIDATION: 0.15, Split.TEST: 0.15}
+SPLIT_SHARES = {Split.TRAIN: 0.7, Split.VALIDATION: 0.15, Split.TEST: 0.15}
 
 
 def enrol(campaign: Campaign, consent_id: int, *, token: str = "", **details: object) -> str:
@@ -42,10 +42,10 @@ def next_split(in_dialect: Counter[str], overall: Counter[str]) -> Split:
     def need(split: Split) -> tuple[bool, float, int]:
         is_empty = not in_dialect[split]
         # Rounded, so that a tie is one in floating point too, and goes to the split that is smaller overall.
-        shortfall = round(_SHARES[split] * size - in_dialect[split], 6)
+        shortfall = round(SPLIT_SHARES[split] * size - in_dialect[split], 6)
         return is_empty, shortfall, -overall[split]
 
-    return max(_SHARES, key=need)
+    return max(SPLIT_SHARES, key=need)
 
 
 def most_exposed(splits: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from arqam.corpus.dialects import KNOWN
-from arqam.corpus.intake.importing import CREDITS
+from arqam.corpus.intake.readers.credits import CREDITS_FILE
 from arqam.releases.audio import WrittenClip
 from arqam.releases.contents import ClipInfo
 from arqam.releases.folder import ReleaseFolder
@@ -70,6 +70,6 @@ def write_datasheet(
         "newest": newest.isoformat(),
     }
     folder.write("README.md", render_to_string("releases/datasheet.md", context).encode())
-    folder.write_lines(CREDITS, credits)
+    folder.write_lines(CREDITS_FILE, credits)
     described = croissant.describe(release, tables, licences, credits, newest)
     folder.write_lines("croissant.json", [json.dumps(described, ensure_ascii=False, indent=2)])

@@ -64,7 +64,7 @@ def _sources_by_speaker(listed: list[Speaker]) -> dict[int, list[Source]]:
     # Takes that wait for a licence are listed under the source that they wait for.
     shown_source = Coalesce("source__waits_for", "source")
     pairs = sorted(imported.values_list("speaker", shown_source).order_by().distinct())
-    sources = Source.objects.defer("note_marks").in_bulk({source_id for _speaker_id, source_id in pairs})
+    sources = Source.objects.defer("note_digests").in_bulk({source_id for _speaker_id, source_id in pairs})
     by_speaker = defaultdict(list)
     for speaker_id, source_id in pairs:
         by_speaker[speaker_id].append(sources[source_id])

@@ -9,13 +9,13 @@ from recognizer.audio import RATE, Audio, Floats, Ints
 from recognizer.dsp.spectrum import HOP, power_spectrum
 from recognizer.models.tags import FIRST_WORD, OTHER, POSITIONS, tag_count
 from recognizer.training.augmentation.clipping import clip_peaks
+from recognizer.training.augmentation.codecs import through_opus
 from recognizer.training.augmentation.masking import mask
 from recognizer.training.augmentation.microphones import perturb_microphone
 from recognizer.training.augmentation.noise import NoiseBank, knock_or_breath
 from recognizer.training.augmentation.non_words import non_word
 from recognizer.training.augmentation.rooms import reverberate
 from recognizer.training.augmentation.signals import amplitude, mix_in, random_length
-from recognizer.training.augmentation.surroundings import through_opus
 from recognizer.training.augmentation.voices import perturb_voice, warp_time
 from recognizer.training.augmentation.words import perturb_word
 from recognizer.training.examples import ExampleSampler, Utterance, pick

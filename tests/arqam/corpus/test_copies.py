@@ -135,7 +135,7 @@ def test_a_revoked_release_does_not_bring_a_voice_back(crowd, vowels, tmp_path, 
     for row in rows_of(tmp_path / "out"):
         # Under no name, and in another encoding.
         identity = copies.identify(decode(sounds.reencoded(decode(row["path"].read_bytes()))))
-        assert copies.was_withdrawn(vowels, identity) == (row["speaker"] == pseudonym)
+        assert copies.was_withdrawn(identity) == (row["speaker"] == pseudonym)
         assert copies.is_withdrawn_pseudonym(row["id"]) == (row["speaker"] == pseudonym)
     other = Campaign.objects.create(slug="other", language="en", vocabulary=sounds.WORDS)
     assert run("import_corpus", tmp_path / "out", "--campaign", other.slug)["imported"] == 6
@@ -165,7 +165,7 @@ def test_a_tombstone_from_before_the_upgrade_still_works(vowels):
     models_then = MigrationLoader(connection).project_state(("corpus", "0011_tombstone_keys")).apps
     migration.index_tombstones(models_then, connection.schema_editor())
 
-    assert [copies.was_withdrawn(vowels, copies.identify(sounds.note(voice=voice))) for voice in (0, 1)] == [
+    assert [copies.was_withdrawn(copies.identify(sounds.note(voice=voice))) for voice in (0, 1)] == [
         True,
         False,
     ]
@@ -201,14 +201,14 @@ def test_a_take_withdrawn_while_it_is_cut_leaves_no_file(
 ):
     visitor = Visitor(vowels)
     take_id = visitor.send(sounds.wav()).json()["id"]
-    listen = processing._listen
+    listen = processing._process_recording
 
     def listen_then_withdraw(take):
         heard = listen(take)
         withdraw(visitor.speaker)
         return heard
 
-    monkeypatch.setattr(processing, "_listen", listen_then_withdraw)
+    monkeypatch.setattr(processing, "_process_recording", listen_then_withdraw)
     with django_capture_on_commit_callbacks(execute=True):
         processing.process_take(take_id)
     assert not list(settings.MEDIA_ROOT.glob("takes/*/*"))
@@ -217,7 +217,7 @@ def test_a_take_withdrawn_while_it_is_cut_leaves_no_file(
 def test_a_take_from_before_the_upgrade_is_known_after_its_withdrawal(crowd, vowels):
     as_before_the_upgrade()
     withdraw(crowd[0].speaker)
-    assert copies.was_withdrawn(vowels, copies.identify(decode(mixed(7, 8, 1))))
+    assert copies.was_withdrawn(copies.identify(decode(mixed(7, 8, 1))))
 
 
 def test_a_lost_or_unreadable_file_does_not_stop_the_indexing(crowd):

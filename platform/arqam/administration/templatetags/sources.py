@@ -29,7 +29,7 @@ def source_rows(campaign: Campaign) -> list[SourceRow]:
     """A row for each source, except the first release's source of all chats once it is empty."""
     shown_at = timezone.now()
     rows = []
-    for source in campaign.sources.filter(waits_for=None).defer("note_marks").order_by("pk"):
+    for source in campaign.sources.filter(waits_for=None).defer("note_digests").order_by("pk"):
         takes = Take.objects.filter(source__in=Source.objects.filter(Q(pk=source.pk) | Q(waits_for=source)))
         first = takes.order_by("created_at").values_list("created_at", flat=True).first()
         if first or source.key != Source.CHATS:

@@ -16,7 +16,6 @@ from arqam.corpus.intake.cutting import finish_cutting, is_held_elsewhere
 from arqam.corpus.intake.input_files import InputFiles
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.readers import whatsapp
-from arqam.corpus.intake.readers.credits import CREDITS  # noqa: F401
 from arqam.corpus.intake.reports import Report
 from arqam.corpus.intake.second_core import HandOver, second_core
 from arqam.corpus.intake.speakers import SourceSpeakers
@@ -55,10 +54,10 @@ def import_plan(
     if model := cutting_model(campaign):
         load_model(model)
     ensure_indexed(campaign.takes.all())
-    if plan.is_chat and not plan.note_marks:
+    if plan.is_chat and not plan.note_digests:
         # The first release stored its previews without them.
         names = [entry.file for entry in plan.entries]
-        plan = replace(plan, note_marks=whatsapp.note_digests(files, names))
+        plan = replace(plan, note_digests=whatsapp.note_digests(files, names))
     importer = _Importer(campaign, files, plan, approve=approve, on_wait=on_wait)
     is_large = len(plan.entries) >= _MIN_ENTRIES_FOR_SECOND_CORE
     with second_core() if is_large else nullcontext() as hand_over:
@@ -154,14 +153,14 @@ class _Importer:
         audio = usable_audio(content)
         identity = copies.identify(audio)
         withdrawal_count = Tombstone.objects.count()
-        if copies.was_withdrawn(self._campaign, identity):
+        if copies.was_withdrawn(identity):
             raise _Withdrawn
         with store_original(uuid.uuid4(), content) as original, transaction.atomic():
             campaigns.lock(self._campaign.pk)
             someone_just_withdrew = Tombstone.objects.count() != withdrawal_count
             if self._speakers.has_withdrawn(entry):
                 raise _Withdrawn
-            if someone_just_withdrew and copies.was_withdrawn(self._campaign, identity):
+            if someone_just_withdrew and copies.was_withdrawn(identity):
                 raise _Withdrawn
             same_sound = copies.takes_with_sound(self._campaign.pk, identity)
             speaker, take = self._speaker_and_take(entry, same_sound)

@@ -66,7 +66,7 @@ class _Planner:
             source_key=listing.source_key,
             licence=listing.licence,
             credit=listing.credit,
-            note_marks=listing.note_marks,
+            note_digests=listing.note_digests,
         )
 
     def build(self) -> Plan:

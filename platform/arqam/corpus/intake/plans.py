@@ -37,12 +37,12 @@ class Plan(Diagnostics):
     """The recordings to import, and the source that they go into."""
 
     source_name: str
-    # It is also the scope of the speakers' names. All chats have the same one, and `note_marks` tells them apart.
+    # It is also the scope of the speakers' names. All chats have the same one, and `note_digests` tells them apart.
     source_key: str
     licence: str = ""
     credit: str = ""
     entries: list[PlanEntry] = field(default_factory=list)
-    note_marks: list[str] = field(default_factory=list)
+    note_digests: list[str] = field(default_factory=list)
     # Of the admin who will read the report.
     language: str = ""
 

@@ -41,7 +41,7 @@ def open_for(campaign: Campaign, plan: Plan) -> Source:
         _set_aside(source, unlicensed_takes(source))
         source.licence = plan.licence
     source.credit = source.credit or plan.credit
-    source.note_marks = _joined(source.note_marks, plan.note_marks)
+    source.note_digests = _joined(source.note_digests, plan.note_digests)
     source.save()
     return source
 
@@ -111,7 +111,7 @@ def _matching(campaign: Campaign, plan: Plan) -> list[Source]:
     if not plan.is_chat:
         return list(campaign.sources.filter(key=plan.source_key))
     chats = campaign.sources.filter(key__startswith=Source.CHATS).order_by("pk")
-    return [chat for chat in chats if _is_same_chat(chat.note_marks, plan.note_marks)]
+    return [chat for chat in chats if _is_same_chat(chat.note_digests, plan.note_digests)]
 
 
 def _is_same_chat(known: list[str], exported: list[str]) -> bool:

@@ -140,14 +140,14 @@ def _leave_out_withdrawn(job: Import, plan: Plan, files: InputFiles, deadline: f
     speakers = SourceSpeakers(job.campaign_id, plan.source_key)
     withdrawn = []
     for entry, (_name, content) in zip(plan.entries, _members(files, plan.entries, deadline), strict=True):
-        if speakers.has_withdrawn(entry) or _was_withdrawn(job, content):
+        if speakers.has_withdrawn(entry) or _was_withdrawn(content):
             withdrawn.append(entry)
     plan.leave_out(withdrawn, names=speakers.withdrawn_among(plan.mentioned_speakers))
 
 
-def _was_withdrawn(job: Import, content: bytes) -> bool:
+def _was_withdrawn(content: bytes) -> bool:
     try:
-        return copies.was_withdrawn(job.campaign, copies.identify(usable_audio(content)))
+        return copies.was_withdrawn(copies.identify(usable_audio(content)))
     except (UnusableAudio, Refused):
         return False
 

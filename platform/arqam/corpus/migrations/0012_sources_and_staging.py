@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="source",
-            name="note_marks",
+            name="note_digests",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(

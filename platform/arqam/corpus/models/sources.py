@@ -23,7 +23,7 @@ class Source(models.Model):
     blocked = models.BooleanField(default=False)
     waits_for = models.OneToOneField("self", null=True, on_delete=models.CASCADE, related_name="waiting")
     # Keyed digests of a chat's voice notes, in order, by which a later export of it is known.
-    note_marks = models.JSONField(default=list)
+    note_digests = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="one_source_per_key")]

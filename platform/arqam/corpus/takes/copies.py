@@ -47,10 +47,10 @@ def whole_copies(campaign_id: int, identity: Identity, matches: fingerprint_inde
     return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
 
 
-def was_withdrawn(campaign: Campaign, identity: Identity) -> bool:
+def was_withdrawn(identity: Identity) -> bool:
     """Whether any word of this recording was sent by a speaker who has since withdrawn.
 
-    That holds for every `campaign`: a revoked release must not come back through another.
+    That holds across campaigns: a revoked release must not come back through another.
     """
     if not Tombstone.objects.exists():
         return False

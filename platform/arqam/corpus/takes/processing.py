@@ -28,7 +28,7 @@ def process_take(take_id: uuid.UUID | str) -> None:
         if take is None:
             return
         try:
-            note, model_id = _listen(take)
+            note, model_id = _process_recording(take)
         except (UnusableAudio, ModelUnavailable) as error:
             status = JobStatus.REFUSED if isinstance(error, UnusableAudio) else JobStatus.FAILED
             leases.finish(take, status, error=str(error), error_code=error.code)
@@ -39,7 +39,7 @@ def process_take(take_id: uuid.UUID | str) -> None:
         _store(take, note, model_id, mfccs, copies.identify(note.audio))
 
 
-def _listen(take: Take) -> tuple[Note, str]:
+def _process_recording(take: Take) -> tuple[Note, str]:
     """The processed note, and the id of the model that cut it, if any did."""
     model_ref = cutting_model(take.campaign)
     model = load_model(model_ref) if model_ref else None

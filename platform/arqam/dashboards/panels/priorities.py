@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Split
+from arqam.corpus.speakers import SPLIT_SHARES
 from arqam.dashboards.panels.coverage import Coverage
 from arqam.dashboards.panels.panel import Column, Kind, Panel
 from arqam.training.evaluation import results
@@ -15,7 +16,6 @@ from arqam.training.evaluation.results import Results
 from arqam.training.models import ModelVersion
 from recognizer.evaluation.intervals import FEWEST_SPEAKERS, Score
 
-_TEST_SHARE = 0.15
 _WORDS_LISTED = 3
 # A word is scarce in a dialect below this share of the clips of its commonest word.
 _SCARCE_SHARE = 0.75
@@ -99,7 +99,7 @@ def _need(coverage: Coverage, dialect: str, tested: Results | None, overall_accu
         score=score,
         is_weak=_is_surely_below(score, overall_accuracy),
         short_of_target=max(0, coverage.campaign.targets.get(dialect, 0) - speakers),
-        short_of_judging=math.ceil(missing_test_speakers / _TEST_SHARE),
+        short_of_judging=math.ceil(missing_test_speakers / SPLIT_SHARES[Split.TEST]),
         words=_words_needed(coverage, dialect, tested),
     )
 

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from arqam.dashboards.panels.panel import NO_VALUE, Cell, Kind, Panel, as_text
-from arqam.web.template_tags import percent
+from arqam.web.formatting import percent
 from recognizer.evaluation.intervals import Score
 
 _WRAPPERS = {

@@ -10,7 +10,7 @@ from arqam.corpus.models import Split
 from arqam.training.models import TrainingRun
 from arqam.training.runs import examples
 from arqam.training.runs.partitions import Partition
-from recognizer.catalogue import Lstm, settings_class
+from recognizer.catalogue import TaggerSettings, settings_class
 from recognizer.errors import TooLittleData
 from recognizer.models.bundle import Bundle, load_starter
 from recognizer.models.tagger import Tagger
@@ -37,7 +37,7 @@ def fit(run: TrainingRun, clips: Partition, monitor: Monitor) -> Bundle:
     if isinstance(model_settings, System):
         return fit_system(model_settings, labels, train, validation, seed=run.seed, monitor=monitor)
 
-    assert isinstance(model_settings, Lstm)
+    assert isinstance(model_settings, TaggerSettings)
     starter = load_starter(run.model_name)
     known_words = run.campaign.has_starter
     # Before Keras loads, so that an unreachable hub is reported at once.

@@ -62,7 +62,7 @@ def test_the_migration_holds_back_takes_whose_licence_may_not_be_theirs(db, tmp_
 @pytest.mark.parametrize("blocked", [False, True])
 def test_importing_a_chat_again_settles_its_takes_and_no_others(run, vowels, tmp_path, blocked):
     run(chat(tmp_path, ("Layla", 1), ("Omar", 2)))
-    Source.objects.update(key="whatsapp", licence="CC0", note_marks=[], blocked=blocked)
+    Source.objects.update(key="whatsapp", licence="CC0", note_digests=[], blocked=blocked)
     Take.objects.update(source=vowels.sources.create(key="waiting", waits_for=Source.objects.get(), blocked=blocked))
     assert released(vowels) == {}
 

@@ -5,13 +5,13 @@ from pathlib import PurePosixPath
 from arqam.corpus.intake.input_files import InputFiles, as_text
 from arqam.corpus.spelling import without_nul
 
-CREDITS = "credits.txt"
+CREDITS_FILE = "credits.txt"
 
 _MAX_BYTES = 2**20
 
 
 def read_credit(files: InputFiles) -> str:
     """The text of every credits file, at any depth."""
-    names = [name for name in files if PurePosixPath(name).name == CREDITS]
+    names = [name for name in files if PurePosixPath(name).name == CREDITS_FILE]
     texts = [as_text(name, files[name].read(_MAX_BYTES)).strip() for name in names]
     return without_nul("\n".join(texts))

@@ -47,7 +47,7 @@ class Listing:
     licence: str = ""
     credit: str = ""
     # The keyed digests by which a chat is known again.
-    note_marks: list[str] = field(default_factory=list)
+    note_digests: list[str] = field(default_factory=list)
     # Whether labels outside the campaign's vocabulary are to be expected, and so skipped without a report.
     has_other_words: bool = False
 

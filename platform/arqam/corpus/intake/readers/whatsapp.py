@@ -93,7 +93,7 @@ def read(files: InputFiles) -> Listing:
         # A chat's file is named after a person, so they are only counted.
         message = _("Other chats that were not read: %(count)d. Import each chat by itself.")
         items.append(Notice(message % {"count": len(other_chats)}))
-    return Listing(items, source_name="WhatsApp", source_key=Source.CHATS, note_marks=note_digests(files, claims))
+    return Listing(items, source_name="WhatsApp", source_key=Source.CHATS, note_digests=note_digests(files, claims))
 
 
 def note_digests(files: InputFiles, names: Iterable[str]) -> list[str]:
