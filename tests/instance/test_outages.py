@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import boto3
+import psycopg
 import pytest
 
 from tests import needs, sounds
@@ -128,6 +129,11 @@ def test_postgresql_keeps_no_name_or_features_in_its_tables(tmp_path, postgres):
 
     assert found()[0]
     assert any(found()[1:])
-    instance.output(*WITHDRAW)
+    with psycopg.connect(postgres.url("scrubbed")) as backup:
+        backup.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        backup.execute("SELECT 1 FROM corpus_campaign")
+        instance.output(*WITHDRAW)
+        instance.output("status")
+        assert postgres.query("scrubbed", "SELECT status FROM privacy_withdrawal") == [("queued",)]
     instance.output("status")
     assert not any(found())

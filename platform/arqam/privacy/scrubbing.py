@@ -1,6 +1,6 @@
 """Removing deleted rows from the database's own files."""
 
-from datetime import datetime
+import time
 
 from django.apps import apps
 from django.db import connection
@@ -16,7 +16,7 @@ _PERSONAL_MODELS = (
     "corpus.FingerprintKey",
 )
 _SQLITE_WAIT_MS = 300
-_POSTGRES_WAIT = "1s"
+_POSTGRES_WAIT_SECONDS = 1
 
 
 def is_quick() -> bool:
@@ -24,15 +24,15 @@ def is_quick() -> bool:
     return connection.vendor == "sqlite" and not connection.in_atomic_block
 
 
-def scrub(deleted_at: datetime) -> None:
-    """Wipe what is left on disk of the rows that were deleted before a moment.
+def scrub() -> None:
+    """Wipe what is left on disk of the rows that have been deleted.
 
     Raises `Unavailable` while an older reader, such as a backup, can still see the rows.
     """
     if connection.vendor == "sqlite":
         _empty_the_log()
     else:
-        _rewrite_tables(deleted_at)
+        _rewrite_tables()
 
 
 def _empty_the_log() -> None:
@@ -49,18 +49,20 @@ def _empty_the_log() -> None:
         raise Unavailable("The database's log is still being read.")
 
 
-def _rewrite_tables(deleted_at: datetime) -> None:
+def _rewrite_tables() -> None:
     """Rewrite PostgreSQL's personal tables, since a plain VACUUM only lists the space as free."""
     with connection.cursor() as cursor:
+        # The usual transaction ends meanwhile. One that is still open is older than this call, whatever the clocks say.
+        time.sleep(_POSTGRES_WAIT_SECONDS)
         cursor.execute(
             "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' "
-            "AND xact_start < %s",
-            [deleted_at],
+            "AND xact_start < now() - make_interval(secs => %s)",
+            [_POSTGRES_WAIT_SECONDS],
         )
         if cursor.fetchone():
             raise Unavailable("An older transaction can still see the deleted rows.")
         # Every other query on a table queues behind a VACUUM FULL that is waiting.
-        cursor.execute(f"SET lock_timeout = '{_POSTGRES_WAIT}'")
+        cursor.execute(f"SET lock_timeout = '{_POSTGRES_WAIT_SECONDS}s'")
         try:
             for label in _PERSONAL_MODELS:
                 table = connection.ops.quote_name(apps.get_model(label)._meta.db_table)

@@ -37,7 +37,7 @@ def withdraw(speaker: Speaker) -> Withdrawal:
     try:
         _clean_up(within_seconds=_SECONDS_IN_REQUEST)
         if scrubbing.is_quick() and job.files_deleted:
-            scrubbing.scrub(timezone.now())
+            scrubbing.scrub()
             Withdrawal.objects.filter(pk=job.pk).update(status=JobStatus.DONE, finished_at=timezone.now(), files=[])
             return job
     except Exception as error:
@@ -51,14 +51,13 @@ def finish(withdrawal_id: int) -> None:
     with leases.claimed(Withdrawal, withdrawal_id) as job:
         if job is None:
             return
-        erased_by = timezone.now()
         # Once more, in case a worker wrote one of them while they were being deleted.
         loose_files.expect(job.files)
         _clean_up()
         staging.sift_staged()
         if not job.files_deleted:
             raise Unavailable("Another process is still at work on the files.")
-        scrubbing.scrub(erased_by)
+        scrubbing.scrub()
         leases.finish(job, files=[])
 
 
