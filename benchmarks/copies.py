@@ -60,14 +60,10 @@ CHANGES = {
 }
 
 
-def overlap(stored, audio):
+def is_contained(query, stored):
     """As the index would give it: `overlap` finds nothing without a key in common."""
-    return Query(audio).overlap(Query(stored).fingerprint())
-
-
-def is_copy(stored, audio):
-    found = overlap(stored, audio)
-    return found is not None and found.is_copy
+    found = query.overlap(stored)
+    return found is not None and found.is_contained
 
 
 def share(results):
@@ -76,13 +72,20 @@ def share(results):
 
 
 def copies_found(recordings):
-    """Every copy also loses up to 50 ms of its start, so that its frames do not line up with the original's."""
+    """The shares that are known to hold no new word, and that a tombstone would know.
+
+    Every copy also loses up to 50 ms of its start, so that its frames do not line up with the original's.
+    """
     rng = np.random.default_rng(0)
     shifted = [Audio(audio.samples[rng.integers(800) :]) for audio in recordings]
-    pairs = list(zip(recordings, shifted, strict=True))
-    return {
-        title: share(is_copy(stored, change(audio)) for stored, audio in pairs) for title, change in CHANGES.items()
-    }
+    stored = [Query(audio).fingerprint() for audio in recordings]
+    whole = {}
+    withdrawn = {}
+    for title, change in CHANGES.items():
+        queries = [Query(change(audio)) for audio in shifted]
+        whole[title] = share(map(is_contained, queries, stored))
+        withdrawn[title] = share(map(in_tombstone, queries, stored))
+    return whole, withdrawn
 
 
 def in_tombstone(query, stored):
@@ -101,8 +104,8 @@ def clips_and_notes(notes):
             if clip.cut.label:
                 own = Query(clip.audio)
                 clean = Query(denoised.cut(clip.cut.span))
-                found["A clip, in its stored note"].append(bool(own.overlap(stored)))
-                found["A denoised clip, in its stored note"].append(bool(clean.overlap(stored)))
+                found["A clip, as contained in its stored note"].append(is_contained(own, stored))
+                found["A denoised clip, as contained in its stored note"].append(is_contained(clean, stored))
                 found["A clip, by its note's tombstone"].append(in_tombstone(own, stored))
                 found["A denoised clip, by its note's tombstone"].append(in_tombstone(clean, stored))
                 found["A stored clip, in its note"].append(bool(query.overlap(own.fingerprint())))
@@ -163,11 +166,15 @@ def run(corpora):
     held_out = [row["path"] for row in rows_of(corpora, "arabic-digits") if row["split"] != "train"]
     wild = [row["path"] for row in rows_of(corpora, "arabic-digits-wild")]
     notes = sample(sorted((corpora.root / "voice-notes").glob("*.opus")), 24)
+    words, withdrawn_words = copies_found(sample(held_out, CLIPS_A_COLUMN))
+    wild_words, _ = copies_found(sample(wild, CLIPS_A_COLUMN))
+    whole_notes, _ = copies_found(notes)
     print_table(
         {
-            "Words of the validation and test speakers": copies_found(sample(held_out, CLIPS_A_COLUMN)),
-            "Words of `arabic-digits-wild`": copies_found(sample(wild, CLIPS_A_COLUMN)),
-            "Notes": copies_found(notes),
+            "Words of the validation and test speakers": words,
+            "Words of `arabic-digits-wild`": wild_words,
+            "Notes": whole_notes,
+            "The first column's words, by a tombstone": withdrawn_words,
         }
     )
     print_table({"Found": clips_and_notes(notes)})

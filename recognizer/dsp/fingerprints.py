@@ -1,6 +1,8 @@
 """Knowing a recording again after resampling, lossy coding, a change of gain or trimming.
 
-Each landmark, about one to a syllable, has a few keys that an index finds it by, and a sketch that confirms it.
+Each landmark, about one to a syllable, has a few keys that an index finds it by, a short sketch that sifts what
+is found, and phases that prove it. Where the phases may not be kept, the sketch decides alone.
+
 A change to what shapes a key or a sketch, here or in `landmarks`, makes stored fingerprints useless. Those of takes
 and of the starters can be made again, but not those of withdrawn recordings.
 """
@@ -12,21 +14,30 @@ from numpy.typing import NDArray
 
 from recognizer.audio import Audio, Floats, Ints, Mask
 from recognizer.dsp.landmarks import FRAMES_PER_SECOND, Prominence, Sharpness, Spectrogram, rotated
+from recognizer.dsp.phases import FRAME_STEP, PHASE_BYTES, coherence, packed_phases
 
 KEYS_PER_LANDMARK = 4
-SKETCH_BYTES = 128
-# The start of a sketch is enough to tell one voice from another, though not one take from the next.
+# Enough to tell one voice from another, though not one take from the next.
 SHORT_SKETCH_BYTES = 32
-LANDMARK = np.dtype([("frame", "<i4"), ("keys", "<u4", KEYS_PER_LANDMARK), ("sketch", "u1", SKETCH_BYTES)])
+LANDMARK = np.dtype(
+    [
+        ("frame", "<i4"),
+        ("keys", "<u4", KEYS_PER_LANDMARK),
+        ("sketch", "u1", SHORT_SKETCH_BYTES),
+        ("phases", "u1", PHASE_BYTES),
+    ]
+)
 
-# Each is stricter than the last, so that a peak near one limit cannot come and go between two copies.
-_LOOKED_UP = Prominence(below_word_db=15, below_loudest_db=33, above_background_db=5)
+# The second is the stricter, so that a peak near one limit cannot come and go between two copies.
+_LOOKED_UP = Prominence(below_word_db=15, below_loudest_db=33, above_background_db=5, reach_frames=4)
 _STORED = Prominence(below_word_db=12, below_loudest_db=30, above_background_db=7)
-_SYLLABLE = Prominence(below_word_db=9, below_loudest_db=27, above_background_db=10)
+
+# What may be a word of a recording's own, even a faint one beside a loud one.
+_SYLLABLE = Prominence(below_word_db=15, below_loudest_db=30, above_background_db=10)
 
 # A fine key is rare in any corpus. A broad one outlasts a poor codec, and voices of one pitch may share it.
-_FINE = Sharpness(floor=3, time_trend=1.5, frequency_trend=1.5, saturate=False)
-_BROAD = Sharpness(floor=5, time_trend=4, frequency_trend=6, saturate=False)
+_FINE = Sharpness(floor=20, time_trend=2, frequency_trend=2, saturate=False)
+_BROAD = Sharpness(floor=100, time_trend=20, frequency_trend=100, saturate=False)
 _FOR_KEYS = (_FINE, _BROAD, _BROAD, _BROAD)
 _FOR_SKETCHES = Sharpness(floor=0.04, time_trend=3, frequency_trend=1.1, saturate=True)
 
@@ -35,19 +46,21 @@ _GROUPS = 3
 _GROUP_SIZE = 512
 _GROUP_BITS = 10
 _RUNNERS_UP = 5
-_PROBES_PER_KEY = 32
+_PROBES_PER_KEY = 64
 
 # A codec moves a peak by a few frames, and a flat one by more.
 _PEAK_SHIFTS = np.arange(-6, 7)
-_FLAT_DB = 0.15
+_FLAT_DB = 0.3
 _ROUNDING_SHIFTS = np.arange(-1, 2)
 
-# Similarities are cosines. One landmark proves a copy if it is very alike, and so do two that keep their distance.
-# Two real takes by one training speaker reached 0.48 alone, and 0.35 in a pair.
-_ALIKE_ALONE = 0.58
-_ALIKE_IN_A_PAIR = 0.47
-_ALIKE_ONCE_PROVED = 0.35
-_ALIKE_BY_SHORT_SKETCH = 0.53
+# Similarities of sketches are cosines.
+_ALIKE_BY_SKETCH_ALONE = 0.53
+_ALIKE_ENOUGH_TO_CHECK = 0.2
+
+# One coherent landmark proves shared sound. Two real takes by one training speaker reached 0.36,
+# and 0.44 when trimmed to the word or given the same buzz.
+_COHERENT_ALONE = 0.5
+_COHERENT_ONCE_PROVED = 0.33
 
 _SAME_WORD_FRAMES = 40
 # No codec makes a syllable this much louder, and denoising only makes it quieter.
@@ -68,7 +81,7 @@ class Fingerprint:
 
     def short_landmarks(self) -> list[tuple[list[int], bytes]]:
         """Each landmark's keys and short sketch."""
-        return [(keys.tolist(), sketch[:SHORT_SKETCH_BYTES].tobytes()) for _, keys, sketch in self.landmarks.tolist()]
+        return [(keys.tolist(), sketch.tobytes()) for _, keys, sketch, _ in self.landmarks.tolist()]
 
     def to_bytes(self) -> bytes:
         count = len(self.landmarks).to_bytes(_COUNT_BYTES, "little")
@@ -88,8 +101,6 @@ class Overlap:
     moments: list[tuple[float, float]]
     # Every word of it is in the stored recording, however much more that holds.
     is_contained: bool
-    # It is contained, and holds most of the stored recording.
-    is_copy: bool
 
 
 class Query:
@@ -113,17 +124,18 @@ class Query:
         landmarks["frame"] = frames
         landmarks["keys"] = _ranked_keys(self._spectrogram, frames, runners_up=1)[0][..., 0].T
         landmarks["sketch"] = np.packbits(self._unrounded_sketches(frames) > 0, axis=1)
+        landmarks["phases"] = packed_phases(self._spectrogram, frames)
         level = self._spectrogram.level
         depths = np.round(level.max() - level).clip(max=np.iinfo(np.uint8).max)
         return Fingerprint(landmarks, depths.astype(np.uint8))
 
     def holds(self, probe: int, short_sketch: bytes) -> bool:
         """Whether the landmark that was found by this probe is in the recording."""
-        return self._best_similarity(probe, short_sketch) >= _ALIKE_BY_SHORT_SKETCH
+        return self._best_similarity(probe, short_sketch) >= _ALIKE_BY_SKETCH_ALONE
 
     def may_hold(self, probe: int, short_sketch: bytes) -> bool:
         """A lenient `holds`, which says whose whole fingerprint is worth fetching for `overlap`."""
-        return self._best_similarity(probe, short_sketch) >= _ALIKE_ONCE_PROVED
+        return self._best_similarity(probe, short_sketch) >= _ALIKE_ENOUGH_TO_CHECK
 
     def overlap(self, stored: Fingerprint) -> Overlap | None:
         frames = stored.landmarks["frame"]
@@ -138,9 +150,7 @@ class Query:
         if not shared:
             return None
         moments = [(own / FRAMES_PER_SECOND, other / FRAMES_PER_SECOND) for own, other in sorted(shared)]
-        is_contained = bool(is_stored.all())
-        holds_most = len({frame for _, frame in shared}) > len(frames) / 2
-        return Overlap(moments, is_contained, is_copy=is_contained and holds_most)
+        return Overlap(moments, is_contained=bool(is_stored.all()))
 
     def _probes_near(self, peak: int) -> set[int]:
         """The likeliest keys for a copy of this peak to have been stored under."""
@@ -157,23 +167,27 @@ class Query:
     def _offsets(self, stored: Fingerprint) -> list[int]:
         """How many frames later than in the stored recording its landmarks seem to be in this one."""
         offsets: list[int] = []
-        for frame, keys, sketch in stored.landmarks.tolist():
+        for index, (frame, keys, sketch, _) in enumerate(stored.landmarks.tolist()):
             for peak in sorted({peak for key in keys for peak in self._peaks_by_probe.get(key, ())}):
-                similarities = self._similarities_near(peak, sketch)
-                offset = int(peak + _PEAK_SHIFTS[similarities.argmax()] - frame)
+                if self._similarity(peak, sketch) < _ALIKE_ENOUGH_TO_CHECK:
+                    continue
+                agreement, frames = self._coherence(peak + _PEAK_SHIFTS[::FRAME_STEP], stored, slice(index, index + 1))
+                offset = int(frames[agreement.argmax()] - frame)
                 is_new = all(offset - known not in _ROUNDING_SHIFTS for known in offsets)
-                if is_new and similarities.max() >= _ALIKE_ONCE_PROVED:
+                if is_new and agreement.max() >= _COHERENT_ONCE_PROVED:
                     offsets.append(offset)
         return offsets
 
     def _matched_at(self, offset: int, stored: Fingerprint) -> Mask:
-        alike = np.zeros(len(stored.landmarks))
-        for index, (frame, _keys, sketch) in enumerate(stored.landmarks.tolist()):
-            if 0 <= frame + offset < len(self._spectrogram):
-                own = self._unrounded_sketches(frame + offset + _ROUNDING_SHIFTS)
-                alike[index] = _similarities(own, sketch).max()
-        proved = alike.max() >= _ALIKE_ALONE or np.count_nonzero(alike >= _ALIKE_IN_A_PAIR) >= 2
-        return (alike >= _ALIKE_ONCE_PROVED) & proved
+        frames = stored.landmarks["frame"] + offset
+        inside = slice(*np.searchsorted(frames, (0, len(self._spectrogram))))
+        agreement = np.zeros(len(frames))
+        agreement[inside], _ = self._coherence(frames[inside], stored, inside)
+        return (agreement >= _COHERENT_ONCE_PROVED) & (agreement.max() >= _COHERENT_ALONE)
+
+    def _coherence(self, frames: Ints, stored: Fingerprint, chosen: slice) -> tuple[Floats, Ints]:
+        landmarks = stored.landmarks[chosen]
+        return coherence(self._spectrogram, frames, landmarks["frame"], landmarks["phases"], len(stored.depths))
 
     def _are_stored(self, syllables: Ints, offset: int, stored: Fingerprint, matched: Ints) -> Mask:
         """Which syllables are part of a matched word, or of a stored sound too faint to have a landmark."""
@@ -188,28 +202,24 @@ class Query:
         return is_inside & is_as_loud & (is_in_matched_word | is_between_words)
 
     def _unrounded_sketches(self, frames: Ints) -> Floats:
-        return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch")[:, : 8 * SKETCH_BYTES]
+        return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch")[:, : 8 * SHORT_SKETCH_BYTES]
 
     def _best_similarity(self, probe: int, short_sketch: bytes) -> float:
         sketch = np.frombuffer(short_sketch, np.uint8)
-        return max(float(self._similarities_near(peak, sketch).max()) for peak in self._peaks_by_probe[probe])
+        return max(self._similarity(peak, sketch) for peak in self._peaks_by_probe[probe])
 
-    def _similarities_near(self, peak: int, sketch: NDArray[np.uint8]) -> Floats:
+    def _similarity(self, peak: int, sketch: NDArray[np.uint8]) -> float:
+        """The best cosine between the detail near a peak and the one that a sketch was made from."""
         if peak not in self._sketches_near:
             self._sketches_near[peak] = self._unrounded_sketches(peak + _PEAK_SHIFTS).copy()
-        return _similarities(self._sketches_near[peak], sketch)
+        values = self._sketches_near[peak]
+        signs = np.unpackbits(sketch).astype(np.float32) * 2 - 1
+        return float((values @ signs / np.abs(values).sum(axis=1).clip(min=1)).max())
 
 
 def _distances(frames: Ints, others: Ints) -> Ints:
     """How far each frame is from the nearest of the others."""
     return np.abs(frames[:, None] - others).min(axis=1)
-
-
-def _similarities(unrounded: Floats, sketch: NDArray[np.uint8]) -> Floats:
-    """The cosine between each row's detail and the one that a sketch, or its start, was made from."""
-    signs = np.unpackbits(np.asarray(sketch, np.uint8)).astype(np.float32) * 2 - 1
-    values = unrounded[:, : len(signs)]
-    return values @ signs / np.abs(values).sum(axis=1).clip(min=1)
 
 
 def _ranked_keys(spectrogram: Spectrogram, frames: Ints, runners_up: int) -> tuple[Ints, Floats]:

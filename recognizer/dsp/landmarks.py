@@ -5,11 +5,12 @@ A codec keeps that detail, and a speaker who says a word again does not. A frame
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from recognizer.audio import RATE, Audio, Floats, Ints, decibels
@@ -19,28 +20,34 @@ FRAMES_PER_SECOND = 125
 DIMENSIONS = 2048
 
 _RATE = 4000
-_HOP = _RATE // FRAMES_PER_SECOND
+HOP = _RATE // FRAMES_PER_SECOND
 # 128 ms, which resolves each harmonic of a voice.
-_WINDOW = np.hanning(512).astype(np.float32)
+WINDOW_LENGTH = 512
+_WINDOW = np.hanning(WINDOW_LENGTH).astype(np.float32)
 # 100 to 1,500 Hz: the band that every rate and codec keeps best.
 _BINS = slice(13, 192)
+BIN_COUNT = _BINS.stop - _BINS.start
 # A patch is nine spectra, 40 ms apart, so it stays inside a short word.
 _PATCH = np.arange(-20, 21, 5)
 _PATCH_TAPER = np.array([0.35, 0.9, 1, 1, 1, 1, 1, 0.9, 0.35], np.float32)[:, None]
 _TINY = 1e-12
 
-_PEAK_REACH_FRAMES = 10
 _WORD_REACH_FRAMES = 50
 _BACKGROUND_PERCENTILE = 10
+_SILENCE_DB = 60
 
 
 @dataclass(frozen=True)
 class Prominence:
-    """How far a peak may fall below the loudest of its word and of its recording, and must rise over the background."""
+    """How far a peak may fall below the loudest of its word and of its recording, and must rise over the background.
+
+    No frame within `reach_frames` of it is louder.
+    """
 
     below_word_db: float
     below_loudest_db: float
     above_background_db: float
+    reach_frames: int = 10
 
 
 @dataclass(frozen=True)
@@ -56,19 +63,31 @@ class Sharpness:
 class Spectrogram:
     def __init__(self, audio: Audio) -> None:
         samples = soxr.resample(audio.samples.astype(np.float32) / max(audio.peak, _TINY), RATE, _RATE)
-        frames = sliding_window_view(np.pad(samples, len(_WINDOW) // 2), len(_WINDOW))[::_HOP]
-        self._magnitudes = np.abs(fft.rfft(frames * _WINDOW)[:, _BINS])
+        frames = sliding_window_view(np.pad(samples, WINDOW_LENGTH // 2), WINDOW_LENGTH)[::HOP]
+        self._spectra = fft.rfft(frames * _WINDOW)[:, _BINS].copy()
+        self._magnitudes = np.abs(self._spectra)
         self.level = decibels(np.square(self._magnitudes).sum(axis=1))
 
     def __len__(self) -> int:
         return len(self.level)
+
+    @cached_property
+    def background(self) -> Floats:
+        """Each bin's magnitude in the pauses. Silence that was added to the recording does not count."""
+        sounding = self._magnitudes[self.level >= self.level.max() - _SILENCE_DB]
+        return np.sort(sounding, axis=0)[len(sounding) * _BACKGROUND_PERCENTILE // 100]
+
+    def spectra_at(self, frames: Ints) -> NDArray[np.complex64]:
+        """Each frame's spectrum, which is zero beyond the recording's ends."""
+        inside = (frames >= 0) & (frames < len(self))
+        return self._spectra[frames.clip(0, len(self) - 1)] * inside[..., None]
 
     def peaks(self, prominence: Prominence) -> Ints:
         """The frames at which the level peaks. The loudest is always one, unless all is silent."""
         level = self.level
         if not self._magnitudes.any():
             return np.zeros(0, int)
-        chosen = level == _loudest_within(level, _PEAK_REACH_FRAMES)
+        chosen = level == _loudest_within(level, prominence.reach_frames)
         chosen &= level >= _loudest_within(level, _WORD_REACH_FRAMES) - prominence.below_word_db
         chosen &= level >= level.max() - prominence.below_loudest_db
         chosen &= level >= np.percentile(level, _BACKGROUND_PERCENTILE) + prominence.above_background_db
@@ -77,9 +96,7 @@ class Spectrogram:
 
     def detail(self, frames: Ints, sharpness: Sharpness) -> Floats:
         """Unit vectors of shape (frames, DIMENSIONS). Gain, equalisation and steady tones leave them alone."""
-        places = frames[:, None] + _PATCH
-        inside = (places >= 0) & (places < len(self))
-        patches = self._magnitudes[places.clip(0, len(self) - 1)] * inside[..., None]
+        patches = np.abs(self.spectra_at(frames[:, None] + _PATCH))
         level = np.sqrt(np.square(patches).mean(axis=(1, 2), keepdims=True))
         cells = np.log1p(patches / (sharpness.floor * level + _TINY))
         cells = _without_trend(len(_PATCH), sharpness.time_trend) @ cells

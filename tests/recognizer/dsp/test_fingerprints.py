@@ -5,6 +5,7 @@ import pytest
 
 from recognizer.audio import RATE, Audio, Span
 from recognizer.audio.decoding import decode
+from recognizer.dsp.activity import word_extent
 from recognizer.dsp.analysis import analyse
 from recognizer.dsp.denoising import denoise
 from recognizer.dsp.fingerprints import Fingerprint, Query
@@ -19,6 +20,7 @@ ENCODINGS = [
     ("wav", "pcm_s16le", 8000),
     ("mp3", "libmp3lame", 16_000, 16_000),
     ("ipod", "aac", 44_100, 64_000),
+    ("ipod", "aac", 16_000, 16_000),
     ("ogg", "libopus", 48_000, 16_000),
 ]
 
@@ -32,31 +34,47 @@ def test_a_quieter_trimmed_copy_of_a_real_word_is_found(corpora, encoding):
     for example in corpora.digits("validation")[::23]:
         stored = example.load()
         copy = decode(sounds.reencoded(Audio(stored.samples[333:] / 5), *encoding))
-        assert overlap(stored, copy).is_copy
+        assert overlap(stored, copy).is_contained
 
 
-def test_one_speakers_takes_are_told_apart(corpora):
+def test_nearly_every_word_outlasts_the_poorest_codec(corpora):
+    words = [example.load() for example in corpora.digits("validation")[::5]]
+    found = [overlap(word, decode(sounds.reencoded(word, "ipod", "aac", 44_100, 32_000))) for word in words]
+    assert np.mean([one is not None and one.is_contained for one in found]) >= 0.95
+
+
+def tightly_trimmed(audio):
+    return audio.cut(word_extent(audio))
+
+
+def with_mains_buzz(audio):
+    time = np.arange(len(audio.samples)) / RATE
+    buzz = sum(np.sin(2 * np.pi * 50 * harmonic * time + harmonic**2) / harmonic**0.5 for harmonic in range(1, 30))
+    return Audio(audio.samples + buzz / buzz.std() * audio.samples.std() / 5)
+
+
+@pytest.mark.parametrize("change", [lambda audio: audio, tightly_trimmed, with_mains_buzz])
+def test_one_speakers_takes_are_told_apart(corpora, change):
     examples = corpora.digits("validation")
-    queries = [Query(example.load()) for example in examples if example.speaker == examples[0].speaker]
+    queries = [Query(change(example.load())) for example in examples if example.speaker == examples[0].speaker]
     stored = [query.fingerprint() for query in queries]
     matched = [[index for index, one in enumerate(stored) if query.overlap(one)] for query in queries]
     assert matched == [[index] for index in range(100)]
 
 
-def test_a_clip_and_its_note_share_a_moment_and_neither_is_a_copy():
+def test_a_clip_and_its_note_share_a_moment_and_only_the_clip_is_contained():
     note = sounds.note()
     clip = note.cut(Span(1.5, 2.3))
     in_note, in_clip = overlap(note, clip), overlap(clip, note)
 
-    assert (in_note.is_copy, in_clip.is_copy) == (False, False)
     assert (in_note.is_contained, in_clip.is_contained) == (True, False)
     assert [later - own for own, later in in_note.moments] == pytest.approx([1.5] * len(in_note.moments), abs=0.01)
     assert all(1.65 < own < 2.1 for own, _ in in_clip.moments)
 
 
-def test_a_note_with_one_word_of_its_own_is_no_copy():
+def test_a_note_with_one_word_of_its_own_is_not_contained():
     longer = Audio(np.concatenate([sounds.note().samples, sounds.note(["aa"], voice=1).samples]))
-    assert (overlap(sounds.note(), longer).is_copy, overlap(longer, sounds.note()).is_copy) == (False, True)
+    assert (overlap(sounds.note(), longer).is_contained, overlap(longer, sounds.note()).is_contained) == (False, True)
 
 
 def voice_note(corpora, name):
@@ -79,8 +97,8 @@ def test_what_is_cut_from_a_real_note_is_contained_in_it(corpora, name):
 
     found = [Query(part).overlap(stored) for part in parts]
 
-    assert [(one.is_contained, one.is_copy) for one in found] == [(True, False)] * len(parts)
-    assert Query(denoised).overlap(stored).is_copy
+    assert [one.is_contained for one in found] == [True] * len(parts)
+    assert Query(denoised).overlap(stored).is_contained
 
 
 @pytest.mark.parametrize("name", ["calm-s02-01.opus", "fast-s02-01.opus"])
@@ -91,7 +109,7 @@ def test_a_real_clip_with_a_word_of_its_own_is_not_contained(corpora, name):
     for span, other_span in zip(spans, other_spans, strict=True):
         clip = note.cut(span).samples
         own_word = other.cut(other_span).samples
-        own_word = own_word / np.abs(own_word).max() * np.abs(clip).max() / 2
+        own_word = own_word / np.abs(own_word).max() * np.abs(clip).max() / 3
         for parts in ([clip, own_word], [own_word, clip]):
             assert not Query(Audio(np.concatenate(parts))).overlap(stored).is_contained
 
