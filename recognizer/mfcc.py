@@ -12,6 +12,6 @@ _RANGE_DB = 80
 
 
 def mfcc(audio: Audio) -> Floats:
-    """Shape (frames, 40). Equal to `librosa.feature.mfcc` with the settings of `MelScale()`."""
+    """A recording's MFCCs, of shape (frames, 40). Equal to `librosa.feature.mfcc` with `MelScale()`'s settings."""
     log_mel = 10 * np.log10(np.maximum(power_spectrum(audio) @ _FILTERS, _LEAST_POWER))
     return cepstrum(np.maximum(log_mel, log_mel.max() - _RANGE_DB))

@@ -4,7 +4,10 @@ from enum import StrEnum, auto
 
 
 class ErrorCode(StrEnum):
-    """Programs test these, and jobs store them, so none may change. The recogniser's errors use the same words."""
+    """Why a request or a job failed, in the words that the recogniser's errors also use.
+
+    Programs test these, and jobs store them, so none may change.
+    """
 
     # The request itself.
     INVALID = auto()

@@ -121,7 +121,10 @@ class _Reader:
         self.bad_packets = 0
 
     def stretches(self) -> Iterator[Iterator[Floats]]:
-        """Each is a run of chunks at 16 kHz, of shape (samples, channels), to be used before the next is asked for."""
+        """Decode the file, in stretches of one rate and one number of channels.
+
+        Each is a run of chunks at 16 kHz, of shape (samples, channels), to be used before the next is asked for.
+        """
         all_blocks = self._within_limits(self._blocks())
         for (rate, channels), blocks in groupby(all_blocks, lambda block: (block.rate, block.channels)):
             yield map(_checked, _resampled(blocks, rate, channels))

@@ -73,8 +73,9 @@ def word_extent_in_spectrum(power: Floats) -> Span:
     lasting = moving_mean(sounding.astype(float), _MAJORITY_FRAMES) > 0.5
     lasting[level.argmax()] = True
     candidates = runs(lasting, bridge=_LONGEST_INNER_PAUSE_FRAMES)
-    # The cube root of power, summed over time, prefers a word to a louder but shorter click.
-    return to_span(max(candidates, key=lambda frames: (10 ** (level[frames] / 30)).sum()))
+    # Summed over time, this prefers a word to a louder but shorter click.
+    cube_root_power = np.cbrt(10 ** (level / 10))
+    return to_span(max(candidates, key=lambda frames: cube_root_power[frames].sum()))
 
 
 def _loud_frames(level: Floats) -> Mask:

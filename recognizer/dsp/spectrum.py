@@ -34,7 +34,10 @@ class MelScale:
 
 
 def power_spectrum(audio: Audio, *, padding_frames: int = 0) -> Floats:
-    """Shape (1 + samples // 160, 201), with `padding_frames` more at each end, as if silence lay there."""
+    """The power in each frequency bin of each frame.
+
+    Its shape is (1 + samples // 160, 201), with `padding_frames` more at each end, as if silence lay there.
+    """
     padded = np.pad(audio.samples, FFT_SIZE // 2 + padding_frames * HOP)
     return squared_magnitude(short_time_fft(padded, _HANN, hop=HOP))
 

@@ -111,9 +111,8 @@ def missing_words(prompt: Sequence[str], labels: Sequence[str | None]) -> list[s
 
 def _require_known_words(prompt: Sequence[str], tagger: Tagger) -> None:
     if unknown := [word for word in dict.fromkeys(prompt) if word not in tagger.bundle.labels]:
-        raise BadPrompt(
-            f"The model does not know {', '.join(map(repr, unknown))}. Use the model 'none' to cut by sound."
-        )
+        words = ", ".join(map(repr, unknown))
+        raise BadPrompt(f"The model does not know {words}. `arqam split --model none` cuts by sound alone.")
 
 
 def _cut_by_tagger(analysis: Analysis, prompt: Sequence[str], tagger: Tagger) -> list[Cut]:

@@ -63,11 +63,12 @@ def use_the_library(folder, corpora, *starters):
     return Instance(folder, program=[folder / "venv/bin/python"]).output("-c", USE_THE_LIBRARY, note, *starters)
 
 
-def test_the_library_installs_alone_in_under_400_megabytes(tmp_path, corpora):
+def test_the_library_installs_alone_in_under_400_megabytes(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", ROOT / "recognizer"], check=True)
     assert sum(path.lstat().st_size for path in (tmp_path / "venv").rglob("*")) < 400e6
-    assert use_the_library(tmp_path, corpora, "lstm", "whisper-lstm") == "0123456789 []\n" * 2
+    hear_silence = "import recognizer; print(recognizer.load().predict([0.0] * 16000, rate=16000).label)"
+    assert Instance(tmp_path, program=[tmp_path / "venv/bin/python"]).output("-c", hear_silence) == "None\n"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -77,7 +78,7 @@ def test_the_library_installs_from_a_wheel_or_a_git_url(tmp_path, corpora, sourc
         installed(tmp_path, next(tmp_path.glob("*.whl")))
     else:
         installed(tmp_path, f"arqam-recognizer @ git+{ROOT.as_uri()}#subdirectory=recognizer")
-    assert use_the_library(tmp_path, corpora, "lstm") == "0123456789 []\n"
+    assert use_the_library(tmp_path, corpora, "lstm", "whisper-lstm") == "0123456789 []\n" * 2
 
 
 def test_the_library_asks_for_nothing_that_the_platform_does_not():

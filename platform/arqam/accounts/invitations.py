@@ -29,7 +29,7 @@ def invite_first_admin() -> str | None:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    """None if the link is unknown, used or expired."""
+    """The invitation behind a link, or None if that is unknown, used or expired."""
     return Invitation.objects.filter(digest=digest(token), expires_at__gt=timezone.now()).first()
 
 

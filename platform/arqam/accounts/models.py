@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Role(models.TextChoices):
-    """Speakers have no account: a private link identifies them."""
+    """What a member of the team may do. Speakers have no account: a private link identifies them."""
 
     REVIEWER = "reviewer", _("Reviewer")
     RESEARCHER = "researcher", _("Researcher")

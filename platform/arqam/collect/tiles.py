@@ -33,7 +33,7 @@ _MOST_TRIES = {Finding.MISHEARD: 2, Finding.SPOILED: 3, Finding.MISSED: 3, Findi
 
 @dataclass(frozen=True)
 class Tile:
-    """`tries` counts the recordings in which the word was shown."""
+    """A word on the speaker's page, with what was heard of it. `tries` counts the recordings that showed it."""
 
     word: str
     clip: Clip | None

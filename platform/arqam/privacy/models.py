@@ -29,7 +29,7 @@ class Withdrawal(Job):
     @property
     def files_deleted(self) -> bool:
         """False while storage still holds some of the voice. Nothing can read it by then."""
-        if self.unfinished and Import.objects.filter(needs_sifting=True).exists():
+        if self.unfinished and Import.objects.filter(needs_redaction=True).exists():
             return False
         waiting = set(LooseFile.objects.values_list("key", flat=True))
         return waiting.isdisjoint(self.files)

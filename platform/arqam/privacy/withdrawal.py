@@ -54,7 +54,7 @@ def finish(withdrawal_id: int) -> None:
         # Once more, in case a worker wrote one of them while they were being deleted.
         loose_files.expect(job.files)
         _clean_up()
-        staging.sift_staged()
+        staging.redact_staged()
         if not job.files_deleted:
             raise Unavailable("Another process is still at work on the files.")
         scrubbing.scrub()

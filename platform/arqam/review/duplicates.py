@@ -13,7 +13,10 @@ _MOST_PAIRS = 50
 
 @dataclass(frozen=True)
 class SpeakerPair:
-    """`copies` counts the takes of either that repeat one of the other's. `original_id` is a take that was repeated."""
+    """Two speakers who sent the same recording.
+
+    `copies` counts the takes of either that repeat one of the other's. `original_id` is a take that was repeated.
+    """
 
     first: Speaker
     second: Speaker
@@ -22,7 +25,7 @@ class SpeakerPair:
 
 
 def speakers_with_duplicates(campaign: Campaign) -> list[SpeakerPair]:
-    """Each pair once, starting with the one whose last copy is newest."""
+    """The speakers who share a recording: each pair once, starting with the one whose last copy is newest."""
     copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
     rows = copies.order_by("-created_at").values_list("speaker", "duplicate_of__speaker", "duplicate_of")
     originals: dict[tuple[int, int], list[UUID]] = defaultdict(list)

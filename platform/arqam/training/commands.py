@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
 from tqdm import tqdm
 
 from arqam.corpus.commands import CampaignCommand
@@ -40,7 +41,7 @@ class TrainingCommand(CampaignCommand):
         with tqdm(desc=run.model_name, unit="step", mininterval=1) as bar, contextlib.redirect_stdout(sys.stderr):
             watcher = ProgressBar(bar)
             while run.unfinished:
-                if not trainer.carry_out(run.pk, watcher):
+                if not trainer.claim_and_train(run.pk, watcher):
                     watcher.step(run.percent, 100)
                     leases.give_up_exhausted(TrainingRun.objects.filter(pk=run.pk))
                     time.sleep(1)
@@ -79,4 +80,6 @@ def in_words(score: Score) -> str:
     if not score.clips:
         return "no unheard speakers"
     interval = "too few to judge" if score.low is None else f"95% interval {score.low:.1%} to {score.high:.1%}"
-    return f"{score.accuracy:.1%} of {score.clips} clips, {score.speakers} speakers ({interval})"
+    clips = f"{score.clips} clip{pluralize(score.clips)}"
+    speakers = f"{score.speakers} speaker{pluralize(score.speakers)}"
+    return f"{score.accuracy:.1%} of {clips}, {speakers} ({interval})"

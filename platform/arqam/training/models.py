@@ -149,8 +149,8 @@ class ModelVersion(models.Model):
     number = models.PositiveIntegerField()
     bundle = models.CharField(max_length=200)
     verdict = models.CharField(max_length=16, choices=Verdict)
-    # The model that was live, and both accuracies on the validation clips that neither had heard.
-    contest = models.JSONField(default=dict)
+    # A `promotion.PairedScores`, on the validation clips. Empty if it was not compared with the live model.
+    paired_scores = models.JSONField(default=dict)
     # Of the bundle without its card, so that it is known again if it is downloaded and loaded.
     digest = models.CharField(max_length=64, blank=True)
     size_bytes = models.PositiveBigIntegerField(default=0)

@@ -8,7 +8,7 @@ LARGEST_REVISION = 2**30
 
 
 def parse_id(text: str) -> int | None:
-    """None unless the text is a whole number that a row could have."""
+    """The row id in this text, or None unless it is a whole number that a row could have."""
     if not text.isdecimal() or len(text) > len(str(LARGEST_ID)):
         return None
     number = int(text)

@@ -11,7 +11,7 @@ from recognizer.audio import Floats
 
 
 class Weights(NamedTuple):
-    """In the order in which a bundle stores them. Only a recurrent network has `context`."""
+    """A network's weights, in the order in which a bundle stores them. Only a recurrent network has `context`."""
 
     hidden: Floats
     hidden_bias: Floats

@@ -72,7 +72,7 @@ def test_a_full_disk_refuses_an_upload_and_spends_no_attempt(vowels, monkeypatch
 def test_a_run_out_of_memory_shows_its_cause(vowels, admin, monkeypatch):
     approve(admin, Visitor(vowels).record())
     monkeypatch.setattr(fitting, "fit", lambda *_: bytearray(2**60))
-    trainer.carry_out(scheduling.open_run(vowels, "lstm").pk, Monitor())
+    trainer.claim_and_train(scheduling.open_run(vowels, "lstm").pk, Monitor())
     assert all("ran out of memory" in admin.get(path).text for path in ("/admin/status/", "/models/?campaign=vowels"))
 
 

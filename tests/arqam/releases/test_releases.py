@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from arqam.corpus import speakers
 from arqam.corpus.models import Campaign, Clip, Source, Speaker
 from arqam.corpus.spreadsheets import inert, restored
+from arqam.corpus.takes import copies
 from arqam.privacy.withdrawal import withdraw
 from arqam.releases import building
 from arqam.releases.models import Release
@@ -156,10 +157,12 @@ def test_an_imported_release_is_the_same_corpus(crowd, export, vowels, tmp_path)
     assert corpus(first) == corpus(second) and len(corpus(first)[0]) == 5
 
 
-def test_a_sound_in_two_splits_stays_only_in_training(crowd, export, tmp_path):
+def test_a_sound_in_two_splits_stays_only_in_training(crowd, export, tmp_path, monkeypatch):
     tested = next(row for row in rows_of(export()[0]) if row["split"] == "test")
     (tmp_path / "again").mkdir()
     (tmp_path / "again/aa_x.wav").write_bytes(tested["path"].read_bytes())
+    # Such a clip is refused today, but a corpus in format 1 may hold one.
+    monkeypatch.setattr(copies, "whole_copies", lambda *_: [])
     options = ["--pattern", "{label}_{}.wav", "--approve", "--licence", "CC0", "--campaign", "vowels"]
     call_command("import_corpus", tmp_path / "again", *options, stdout=io.StringIO())
     folder, report = export()

@@ -75,10 +75,10 @@ def test_a_sweep_from_the_site_picks_on_validation_speakers(vowels, researcher):
     form = {"preset": "sweep", "model": "dhmm", "grid": "codebook = 4، 8\r\n\r\niterations: 2"}
     address = researcher.post("/experiments/?campaign=vowels", form).url
     first, second = TrainingRun.objects.order_by("pk")
-    trainer.carry_out(first.pk, Monitor())
+    trainer.claim_and_train(first.pk, Monitor())
     assert "data-busy" in researcher.get(address).text
     Speaker.objects.filter(pk=Speaker.objects.filter(split="train").first().pk).update(blocked=True)
-    trainer.carry_out(second.pk, Monitor())
+    trainer.claim_and_train(second.pk, Monitor())
     Outcome.objects.filter(version__run=first, split="validation").update(heard="")
     Outcome.objects.filter(version__run=second, split="test").update(heard="")
     vowels.versions.update(summary={})

@@ -54,7 +54,7 @@ def test_a_pin_never_changes_what_is_retrained(vowels, pinned_to_another_kind):
 
     promotion.unpin(vowels)
     assert state(vowels) == ("dtw", "dtw-v1", False)
-    assert train(vowels).contest["against"] == "dtw-v1"
+    assert train(vowels).paired_scores["against"] == "dtw-v1"
     assert state(vowels) == ("dtw", "dtw-v4", False)
 
 

@@ -35,7 +35,7 @@ def takes(vowels, admin):
 
 def train(campaign):
     run = scheduling.open_run(campaign, "dtw")
-    trainer.carry_out(run.pk, Monitor())
+    trainer.claim_and_train(run.pk, Monitor())
     campaign.refresh_from_db()
     return TrainingRun.objects.get(pk=run.pk)
 
@@ -75,7 +75,7 @@ def test_a_dying_trainer_fails_its_own_attempt_and_no_other(vowels, takes, monke
 
 def test_retraining_after_a_withdrawal_goes_before_any_other_message(vowels, takes, monkeypatch):
     train(vowels)
-    monkeypatch.setattr(worker, "run_in_a_process", lambda run_id: trainer.carry_out(run_id, Monitor()))
+    monkeypatch.setattr(worker, "run_in_a_process", lambda run_id: trainer.claim_and_train(run_id, Monitor()))
     other = scheduling.open_repeat(vowels.versions.get())
     withdraw(takes[0].speaker)
 

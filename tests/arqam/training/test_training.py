@@ -41,7 +41,7 @@ def train(monkeypatch, digits):
 
         monkeypatch.setattr(fitting, "fit", fit)
         run = scheduling.open_run(digits, "lstm")
-        trainer.carry_out(run.pk, Monitor())
+        trainer.claim_and_train(run.pk, Monitor())
         digits.refresh_from_db()
         return digits.versions.filter(run=run).first()
 
@@ -97,8 +97,8 @@ def test_only_a_version_that_is_no_worse_goes_live(crowd, train, digits):
     worse = train(DEAF)
     assert [version.verdict for version in (better, equal, worse)] == ["no_worse", "no_worse", "worse"]
     assert live_model(digits).id == "lstm-v2"
-    assert equal.contest["new"] == equal.contest["old"]
-    assert worse.contest == {"against": "lstm-v2", "clips": 10, "old": equal.contest["new"], "new": 0}
+    assert equal.paired_scores["new"] == equal.paired_scores["old"]
+    assert worse.paired_scores == {"against": "lstm-v2", "clips": 10, "old": equal.paired_scores["new"], "new": 0}
 
 
 def test_with_no_unheard_speakers_a_version_is_saved_unpromoted(crowd, train, digits):

@@ -1,6 +1,6 @@
 """The zip that holds an upload's recordings until it is imported, and keeping withdrawn voices out of it.
 
-To sift a zip is to rewrite it without those voices. `arqam.privacy` calls `forget_speaker` and `sift_staged`.
+To redact a zip is to rewrite it without those voices. `arqam.privacy` calls `forget_speaker` and `redact_staged`.
 """
 
 import logging
@@ -32,7 +32,7 @@ from arqam.errors import Refused
 from arqam.jobs import loose_files
 from recognizer.errors import UnusableAudio
 
-# What a request spends on sifting, before it leaves the rest to a worker.
+# What a request spends on redaction, before it leaves the rest to a worker.
 _REQUEST_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def writing(import_id: uuid.UUID, members: Iterable[tuple[str, bytes]]) -> Itera
 
 
 def open_staged(job: Import) -> IO[bytes] | None:
-    """The job's zip, or None if it has none. The job is read again if a sifting has just replaced the zip."""
+    """The job's zip, or None if it has none. The job is read again if a redaction has just replaced the zip."""
     while job.staged_file:
         try:
             return default_storage.open(job.staged_file)
@@ -75,23 +75,23 @@ def forget_speaker(speaker: Speaker) -> None:
             _remove_from_plan(job, imported)
             _remove_from_report(job, imported)
     # A copy of their recordings may be staged under any name, in any campaign.
-    if Import.objects.exclude(staged_file="").update(needs_sifting=True):
-        transaction.on_commit(sift_promptly)
+    if Import.objects.exclude(staged_file="").update(needs_redaction=True):
+        transaction.on_commit(redact_promptly)
 
 
-def sift_promptly() -> None:
-    """Sift for as long as a request can spare. What is left, or fails, stays flagged for a worker."""
+def redact_promptly() -> None:
+    """Redact for as long as a request can spare. What is left, or fails, stays flagged for a worker."""
     try:
-        sift_staged(within_seconds=_REQUEST_SECONDS)
+        redact_staged(within_seconds=_REQUEST_SECONDS)
     except Exception as error:
-        log.warning("A staged zip is left for a worker to sift: %r", error)
+        log.warning("A staged zip is left for a worker to redact: %r", error)
 
 
-def sift_staged(*, within_seconds: float = math.inf) -> None:
+def redact_staged(*, within_seconds: float = math.inf) -> None:
     """Rewrite each flagged zip without the voices that were withdrawn. Raises `TimeoutError` when time runs out."""
     deadline = time.monotonic() + within_seconds
-    while job := Import.objects.filter(needs_sifting=True).first():
-        _sift(job, deadline)
+    while job := Import.objects.filter(needs_redaction=True).first():
+        _redact(job, deadline)
 
 
 def _remove_from_plan(job: Import, aliases: list[Speaker]) -> None:
@@ -119,21 +119,21 @@ def _in_scope(aliases: list[Speaker], scope: str) -> list[Speaker]:
     return [alias for alias in aliases if alias.source and alias.source.speaker_scope == scope]
 
 
-def _sift(job: Import, deadline: float) -> None:
+def _redact(job: Import, deadline: float) -> None:
     withdrawal_count = Tombstone.objects.count()
     staged = open_staged(job)
     if staged is None:
-        Import.objects.filter(pk=job.pk, staged_file=job.staged_file).update(needs_sifting=False)
+        Import.objects.filter(pk=job.pk, staged_file=job.staged_file).update(needs_redaction=False)
         return
     with staged:
         files = open_zip(staged)
         plan = Plan.from_json(job.plan)
         _leave_out_withdrawn(job, plan, files, deadline)
         if len(plan.entries) == len(files):
-            _conclude_sifting(job, plan, None, withdrawal_count)
+            _finish_redaction(job, plan, None, withdrawal_count)
             return
         with writing(job.pk, _members(files, plan.entries, deadline)) as hold:
-            _conclude_sifting(job, plan, hold, withdrawal_count)
+            _finish_redaction(job, plan, hold, withdrawal_count)
 
 
 def _leave_out_withdrawn(job: Import, plan: Plan, files: InputFiles, deadline: float) -> None:
@@ -161,14 +161,14 @@ def _members(files: InputFiles, entries: list[PlanEntry], deadline: float) -> It
 
 
 @transaction.atomic
-def _conclude_sifting(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawal_count: int) -> None:
-    """Store the result, unless the job or the withdrawal_count have changed since it was worked out."""
+def _finish_redaction(job: Import, plan: Plan, new_zip: loose_files.Hold | None, withdrawal_count: int) -> None:
+    """Store the result, unless the job or the withdrawals have changed since it was worked out."""
     campaigns.lock(job.campaign_id)
     unchanged = Import.objects.filter(pk=job.pk, staged_file=job.staged_file)
-    if not unchanged.update(needs_sifting=False):
+    if not unchanged.update(needs_redaction=False):
         return
     if Tombstone.objects.count() != withdrawal_count:
-        unchanged.update(needs_sifting=True)
+        unchanged.update(needs_redaction=True)
         return
     _store_plan(job, plan)
     if new_zip:

@@ -68,9 +68,9 @@ def stage(campaign: Campaign, upload: IO[bytes], *, source: str, pattern: str, l
             status=UNCONFIRMED,
             staged_file=hold.key,
             digest=digest,
-            needs_sifting=Tombstone.objects.exists(),
+            needs_redaction=Tombstone.objects.exists(),
         )
-    staging.sift_promptly()
+    staging.redact_promptly()
     return job
 
 
@@ -109,12 +109,12 @@ def cancel_preview(job: Import) -> bool:
 
 
 def discard_abandoned() -> None:
-    """Delete old previews and failures, and finish any sifting that a stop cut short."""
+    """Delete old previews and failures, and finish any redaction that a stop cut short."""
     old = Import.objects.filter(created_at__lt=timezone.now() - _PREVIEW_LIFETIME)
     abandoned = old.exclude(status__in=(*UNFINISHED, JobStatus.DONE))
     for job in abandoned.defer("plan"):
         _delete(job, abandoned)
-    staging.sift_staged()
+    staging.redact_staged()
 
 
 @transaction.atomic
@@ -167,5 +167,5 @@ def _finish(job: Import, status: JobStatus, **fields: Any) -> None:
     """End the job, and with it the plan and the staged zip."""
     campaigns.lock(job.campaign_id)
     job.refresh_from_db(fields=["staged_file"])
-    if leases.finish(job, status, plan={}, staged_file="", digest="", needs_sifting=False, **fields):
+    if leases.finish(job, status, plan={}, staged_file="", digest="", needs_redaction=False, **fields):
         loose_files.discard(job.stored_keys)

@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="import",
-            name="needs_sifting",
+            name="needs_redaction",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(

@@ -46,7 +46,7 @@ def name_staged_zips(apps, schema_editor):
     for job in imports.iterator(chunk_size=1):
         if job.plan:
             # A withdrawal used to leave the zips of queued and running imports as they were.
-            imports.filter(pk=job.pk).update(staged_file=f"imports/{job.pk}.zip", needs_sifting=True)
+            imports.filter(pk=job.pk).update(staged_file=f"imports/{job.pk}.zip", needs_redaction=True)
 
 
 class Migration(migrations.Migration):

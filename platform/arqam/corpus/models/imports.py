@@ -28,7 +28,7 @@ class Import(Job):
     # Of the upload and its options, so that sending the form twice stages it once.
     digest = models.CharField(max_length=64, blank=True)
     # Someone has withdrawn, and the staged zip has yet to be searched for their voice.
-    needs_sifting = models.BooleanField(default=False)
+    needs_redaction = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

@@ -16,7 +16,7 @@ def approve_without_review(campaign: Campaign, speaker: Speaker, take: Take, cli
     """Sets the status of a take's new clips, without saving them. `take.flags` must be set already."""
     if _needs_a_person(take, clips):
         return
-    # The model must not choose its own exam, so validation and test speakers always go to a person.
+    # A model must not be scored on labels that it approved, so validation and test speakers always go to a person.
     by_machine = campaign.review_policy == ReviewPolicy.MACHINE and speaker.split == Split.TRAIN
     audited = secrets.randbelow(100) < campaign.audit_percent
     for clip in clips:
@@ -47,7 +47,7 @@ def _needs_a_person(take: Take, clips: Sequence[Clip]) -> bool:
 
 
 def _importer_vouches_for(take: Take, speaker: Speaker, clip: Clip) -> bool:
-    """`--approve` vouches for the importer's labels. In a note they are the model's, which must not pick its exam."""
+    """`--approve` covers the importer's labels. A note's are the model's, so they count only in `train`."""
     if take.already_cut:
         return True
     return speaker.split == Split.TRAIN and _surely_labelled(clip)

@@ -1,15 +1,14 @@
-"""Carrying out a run. This may load Keras, so it happens only in a process of its own."""
+"""Training, scoring and storing a run's model. This may load Keras, so it happens only in a process of its own."""
 
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import asdict, replace
 
 from django.db import transaction
 
 from arqam.corpus import campaigns
-from arqam.corpus.live import ModelRef, live_model, load_bundle
+from arqam.corpus.live import live_model, load_bundle
 from arqam.corpus.models import Split
 from arqam.corpus.review import suspects
 from arqam.corpus.takes import files
@@ -25,13 +24,14 @@ from arqam.training.runs import fitting, monitoring, scheduling, snapshots
 from arqam.training.runs.monitoring import RunMonitor
 from arqam.training.runs.partitions import Partition, partition
 from arqam.training.versions import promotion, storing
+from arqam.training.versions.promotion import Comparison
 from recognizer.catalogue import open_model
 from recognizer.errors import ModelUnavailable, RecognizerError
 from recognizer.models.bundle import Bundle
 from recognizer.progress import Monitor
 
 
-def carry_out(run_id: int, watcher: Monitor) -> bool:
+def claim_and_train(run_id: int, watcher: Monitor) -> bool:
     """Claim a run and train it. False if it is finished already, or another process holds it."""
     with leases.claimed(TrainingRun, run_id) as run:
         if run:
@@ -39,7 +39,7 @@ def carry_out(run_id: int, watcher: Monitor) -> bool:
     return run is not None
 
 
-def carry_out_attempt(run_id: int, attempt: int) -> None:
+def train_claimed(run_id: int, attempt: int) -> None:
     """Train a run that this process's parent has claimed."""
     if run := TrainingRun.objects.filter(pk=run_id, status=JobStatus.RUNNING, attempts=attempt).first():
         with leases.working_on(run):
@@ -106,38 +106,28 @@ def _score_and_store(
     version = None
     # An admin may change the live model while it is being scored, or store another version.
     while version is None:
-        contest = _contest(run, clips, validation, monitor)
+        comparison = _compare(run, clips, validation, monitor)
         with suppress(storing.NumberTaken), storing.store_bundle(run.campaign, bundle) as stored:
-            version = _add_version(run, snapshot, stored, contest, outcomes, evaluator.latency_ms)
+            version = _add_version(run, snapshot, stored, comparison, outcomes, evaluator.latency_ms)
     summarise(version)
 
 
-@dataclass(frozen=True)
-class _Contest:
-    """How a new model did against the live one. `result` is empty where the two were not compared."""
-
-    live: ModelRef | None
-    measured: bool
-    result: dict[str, Any] = field(default_factory=dict)
-    live_is_lost: bool = False
-
-
-def _contest(run: TrainingRun, clips: Partition, validation: list[Outcome], monitor: RunMonitor) -> _Contest:
+def _compare(run: TrainingRun, clips: Partition, validation: list[Outcome], monitor: RunMonitor) -> Comparison:
     """Score the live model on the same validation clips, if it is of the run's kind."""
     run.campaign.refresh_from_db()
-    contest = _Contest(live_model(run.campaign), measured=bool(validation))
-    if contest.live is None or run.purpose != Purpose.LIVE:
-        return contest
+    comparison = Comparison(live_model(run.campaign), measured=bool(validation))
+    if comparison.live is None or run.purpose != Purpose.LIVE:
+        return comparison
     try:
         # Not through the cache of models, which would hide that the file is gone.
-        bundle = load_bundle(contest.live)
+        bundle = load_bundle(comparison.live)
     except ModelUnavailable:
-        return replace(contest, live_is_lost=True)
+        return replace(comparison, live_is_lost=True)
     if bundle.name != run.model_name:
-        return contest
+        return comparison
     live_evaluator = scoring.Evaluator(open_model(bundle), run.campaign, monitor.still_wanted)
     old = live_evaluator.score_words(clips.scored[Split.VALIDATION], Split.VALIDATION)
-    return replace(contest, result=promotion.contest(contest.live, old, validation))
+    return replace(comparison, scores=promotion.pair_scores(comparison.live, old, validation))
 
 
 @transaction.atomic
@@ -145,25 +135,24 @@ def _add_version(
     run: TrainingRun,
     snapshot: Snapshot,
     stored: storing.StoredBundle,
-    contest: _Contest,
+    comparison: Comparison,
     outcomes: list[Outcome],
     latency_ms: float | None,
 ) -> ModelVersion | None:
     """Finish the run, store its version, and promote that if the rule says so.
 
-    None if another model has gone live since the contest.
+    None if another model has gone live since the comparison.
     """
     campaign = campaigns.lock(run.campaign_id)
-    if live_model(campaign) != contest.live:
+    if live_model(campaign) != comparison.live:
         return None
     if Snapshot.objects.get(pk=snapshot.pk).tainted:
         raise Abandoned
     if not leases.finish(run, percent=100):
         raise Abandoned
-    verdict = promotion.judge(
-        campaign, run, contest.result, measured=contest.measured, live_is_lost=contest.live_is_lost
-    )
-    version = storing.add(run, stored, verdict=verdict, contest=contest.result, latency_ms=latency_ms)
+    verdict = promotion.decide(campaign, run, comparison)
+    scores = asdict(comparison.scores) if comparison.scores else {}
+    version = storing.add(run, stored, verdict=verdict, paired_scores=scores, latency_ms=latency_ms)
     _record(version, outcomes)
     if verdict in PROMOTING:
         promotion.go_live(campaign, version.ref, pinned=False)

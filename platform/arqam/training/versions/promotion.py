@@ -1,7 +1,7 @@
 """Which version is live."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -21,41 +21,60 @@ _VERSION_ID = re.compile(r"(?:(?P<name>.+)-)?v?(?P<number>[0-9]{1,9})")
 _VERSIONS_SUGGESTED = 10
 
 
-def contest(live: ModelRef, old: list[Outcome], new: list[Outcome]) -> dict[str, Any]:
-    """How many of the clips that both were scored on the live model and the new one each got right."""
+@dataclass(frozen=True)
+class PairedScores:
+    """Of the clips that both were scored on, how many the live model (`old`) and the new one each got right."""
+
+    against: str
+    clips: int
+    old: int
+    new: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How a new model did against the live one. There are no `scores` unless one of its kind is live."""
+
+    live: ModelRef | None
+    measured: bool
+    scores: PairedScores | None = None
+    live_is_lost: bool = False
+
+
+def pair_scores(live: ModelRef, old: list[Outcome], new: list[Outcome]) -> PairedScores:
+    """Count both models' right answers, on the clips that they share."""
     shared = {outcome.clip_id for outcome in old} & {outcome.clip_id for outcome in new}
 
     def right(outcomes: list[Outcome]) -> int:
         return sum(outcome.label == outcome.heard for outcome in outcomes if outcome.clip_id in shared)
 
-    return {"against": live.id, "clips": len(shared), "old": right(old), "new": right(new)}
+    return PairedScores(against=live.id, clips=len(shared), old=right(old), new=right(new))
 
 
-def judge(
-    campaign: Campaign, run: TrainingRun, result: dict[str, Any], *, measured: bool, live_is_lost: bool = False
-) -> Verdict:
-    """Decide whether a run's version goes live. `result` is its `contest`, or empty if none of its kind is live."""
+def decide(campaign: Campaign, run: TrainingRun, comparison: Comparison) -> Verdict:
+    """Decide whether a run's version goes live."""
     if run.purpose != Purpose.LIVE:
         return Verdict.RESEARCH
     if run.model_name != campaign.model_name:
         return Verdict.NOT_CHOSEN
     if campaign.versions.filter(bundle=campaign.live_bundle, run__snapshot__tainted=True).exists():
         return Verdict.REPLACEMENT
-    if live_is_lost:
+    if comparison.live_is_lost:
         return Verdict.AFTER_LOST
     # A pinned starter is not live if the campaign's words are not the starter's.
     if campaign.pinned and live_model(campaign):
         return Verdict.PINNED
-    # Nobody can say which validation speakers a loaded model has heard, so there is no contest with it.
-    if measured and campaign.versions.filter(bundle=campaign.live_bundle, verdict=Verdict.LOADED).exists():
+    if not comparison.measured:
+        return Verdict.UNMEASURED
+    # Nobody can say which validation speakers a loaded model has heard, so it is not compared.
+    if campaign.versions.filter(bundle=campaign.live_bundle, verdict=Verdict.LOADED).exists():
         return Verdict.AFTER_LOADED
-    if not measured:
-        return Verdict.UNMEASURED
-    if not result:
+    scores = comparison.scores
+    if scores is None:
         return Verdict.FIRST
-    if not result["clips"]:
+    if not scores.clips:
         return Verdict.UNMEASURED
-    return Verdict.NO_WORSE if result["new"] >= result["old"] else Verdict.WORSE
+    return Verdict.NO_WORSE if scores.new >= scores.old else Verdict.WORSE
 
 
 def go_live(campaign: Campaign, model: ModelRef, *, pinned: bool) -> None:

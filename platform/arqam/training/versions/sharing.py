@@ -26,6 +26,8 @@ from recognizer.evaluation.intervals import Score
 from recognizer.models.bundle import Bundle
 from recognizer.models.front_ends import TAGGER_NAMES
 
+_TRIAL_TONE_HZ = 300
+
 
 def holds_voices(name: str) -> bool:
     """Whether a bundle of this model holds features of its training clips, so that not everyone may have it."""
@@ -122,8 +124,7 @@ def _try_out(bundle: Bundle) -> None:
     """Run the model on a short tone, since a zip can be whole and its contents still not fit together."""
     model = open_model(bundle)
     time = np.arange(RATE, dtype=np.float32) / RATE
-    in_the_middle = abs(time - 0.5) < 0.2
-    tone = Audio(np.sin(2000 * time) * in_the_middle)
+    tone = Audio(np.sin(2 * np.pi * _TRIAL_TONE_HZ * time) * np.hanning(RATE).astype(np.float32))
     try:
         if not np.isfinite(model.predict(tone).confidence):
             raise ValueError("its answers are not numbers")

@@ -23,4 +23,4 @@ def explain_verdict(version: ModelVersion) -> str:
         Verdict.RESEARCH: _("Not promoted: it was trained for an experiment or as a repeat."),
         Verdict.LOADED: _("Loaded from a file, and not measured here."),
     }
-    return explanations[version.verdict] % version.contest
+    return explanations[version.verdict] % version.paired_scores

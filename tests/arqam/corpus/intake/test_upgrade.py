@@ -102,7 +102,7 @@ def test_an_old_preview_and_report_open_and_lose_only_who_withdraws(run, admin, 
     assert "Recordings: 2" in admin.get(f"/admin/imports/{preview.pk}/").text
 
     withdraw(Speaker.objects.get())
-    staging.sift_staged()
+    staging.redact_staged()
 
     for job in (preview, done):
         page = admin.get(f"/admin/imports/{job.pk}/").text

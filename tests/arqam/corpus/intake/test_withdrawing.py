@@ -118,7 +118,7 @@ def test_a_withdrawn_voice_is_not_staged_again(vowels, tmp_path, settings):
     finished(stage(vowels, recordings(tmp_path, layla=[1])))
     withdraw_layla()
     job = stage(vowels, recordings(tmp_path, layla=[2], renamed=[1], omar=[3]))
-    staging.sift_staged()
+    staging.redact_staged()
     assert Import.objects.get(pk=job.pk).total == 1
     assert staged_audio(settings) == [sounds.wav(["aa"], voice=3)]
 

@@ -24,7 +24,7 @@ class Command(TrainingCommand):
         self, *, model: str | None, assignments: list[str], seed: int, repeat: str | None, **options: Any
     ) -> None:
         if options["run"]:
-            trainer.carry_out_attempt(*options["run"])
+            trainer.train_claimed(*options["run"])
             return
         grid = experiments.read_grid(assignments)
         if any(len(values) > 1 for values in grid.values()):
