@@ -19,7 +19,7 @@ def crowd(campaign, groups, *, split="test", takes=2):
             for _ in range(takes):
                 take = Take.objects.create(
                     campaign=campaign, speaker=speaker, prompt=campaign.vocabulary, seconds=3.75, status="done",
-                    fingerprint=uuid.uuid4().hex[:16],
+                    digest=uuid.uuid4().hex[:16],
                 )  # fmt: skip
                 files.write(take.pk, "levelled.wav", audio)
                 clips += [

@@ -61,7 +61,7 @@ class Audio:
         whole = np.rint(self.samples * PCM16_FULL_SCALE)
         return whole.clip(-PCM16_FULL_SCALE, PCM16_FULL_SCALE - 1).astype("<i2").tobytes()
 
-    def fingerprint(self) -> str:
+    def digest(self) -> str:
         """A digest of the decoded sound, whatever file name, tags or lossless format it came in."""
         return hashlib.sha256(self.pcm16()).hexdigest()[:16]
 

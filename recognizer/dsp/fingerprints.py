@@ -1,6 +1,6 @@
 """Knowing a recording again after resampling, lossy coding, a change of gain or trimming.
 
-Each landmark, about one to a syllable, has a few keys that an index finds it by, a short sketch that sifts what
+Each landmark, about one to a syllable, has a few keys that an index finds it by, a short sketch that filters what
 is found, and phases that prove it. Where the phases may not be kept, the sketch decides alone.
 
 A change to what shapes a key or a sketch, here or in `landmarks`, makes stored fingerprints useless. Those of takes
@@ -70,7 +70,10 @@ _COUNT_BYTES = 4
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """`landmarks` is an array of `LANDMARK`, in the order of time. `depths` is each frame's dB below the loudest."""
+    """What is stored to know a recording again.
+
+    `landmarks` is an array of `LANDMARK`, in the order of time. `depths` is each frame's dB below the loudest.
+    """
 
     landmarks: np.ndarray
     depths: NDArray[np.uint8]

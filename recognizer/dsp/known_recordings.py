@@ -16,7 +16,7 @@ _ROW = np.dtype([("digest", "V8"), ("keys", "<u4", KEYS_PER_LANDMARK), ("sketch"
 
 
 class KnownRecordings:
-    """It has a row for each landmark, with the `Audio.fingerprint` digest of its recording."""
+    """A fixed index of recordings. It has a row for each landmark, with the `Audio.digest` of its recording."""
 
     def __init__(self, rows: np.ndarray) -> None:
         self._rows = rows
@@ -27,7 +27,7 @@ class KnownRecordings:
     def of(cls, recordings: Iterable[Audio]) -> "KnownRecordings":
         rows = []
         for audio in recordings:
-            digest = bytes.fromhex(audio.fingerprint())
+            digest = bytes.fromhex(audio.digest())
             rows += [(digest, keys, sketch) for keys, sketch in Query(audio).fingerprint().short_landmarks()]
         return cls(np.array(rows, _ROW))
 
@@ -50,6 +50,9 @@ class KnownRecordings:
 
 @cache
 def known_to_starters() -> KnownRecordings:
-    """It lies beside the bundles, so it serves every model whose `heard` has these digests, however old."""
+    """The recordings that the starters trained on.
+
+    The index lies beside the bundles, so it serves every model whose `heard` has these digests, however old.
+    """
     with (resources.files("recognizer") / "starters" / STARTERS_FILE).open("rb") as file:
         return KnownRecordings(np.load(file, allow_pickle=False))

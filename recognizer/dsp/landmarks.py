@@ -52,7 +52,10 @@ class Prominence:
 
 @dataclass(frozen=True)
 class Sharpness:
-    """`floor` hides what is below that share of a patch's level. Trends wider than so many cells are taken out."""
+    """Which detail of a patch is kept.
+
+    `floor` hides what is below that share of the patch's level. Trends wider than so many cells are taken out.
+    """
 
     floor: float
     time_trend: float

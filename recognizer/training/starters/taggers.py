@@ -65,7 +65,7 @@ def build(name: str, corpora: Corpora, *, first_stage: Bundle | None) -> Bundle:
     trainer = TaggerTrainer(name, data, recipe, first_stage)
     with tqdm(total=recipe.steps, desc=name, mininterval=5) as bar:
         trainer.run(ProgressBar(bar))
-    heard = frozenset(example.load().fingerprint() for example in _heard(corpora, wild=first_stage is not None))
+    heard = frozenset(example.load().digest() for example in _heard(corpora, wild=first_stage is not None))
     bundle = trainer.bundle(new_share=new_share)
     return _calibrated(replace(bundle, heard=heard), corpora)
 

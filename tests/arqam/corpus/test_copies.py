@@ -159,7 +159,7 @@ def test_a_withdrawal_leaves_only_short_keyed_digests(crowd, settings):
 
 def test_a_tombstone_from_before_the_upgrade_still_works(vowels):
     leaving = Speaker(campaign=vowels)
-    exact = digests.keyed_digest("recording", sounds.note().fingerprint()).hex()[:16]
+    exact = digests.keyed_digest("recording", sounds.note().digest()).hex()[:16]
     Tombstone.objects.bulk_create([Tombstone(campaign=vowels, speaker_id=leaving.public_id, keyed_digests=[exact])])
     migration = import_module("arqam.corpus.migrations.0011_tombstone_keys")
     models_then = MigrationLoader(connection).project_state(("corpus", "0011_tombstone_keys")).apps

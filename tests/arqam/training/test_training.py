@@ -107,7 +107,7 @@ def test_with_no_unheard_speakers_a_version_is_saved_unpromoted(crowd, train, di
 
 
 def test_a_speaker_whom_the_starter_heard_is_in_no_figure(crowd, train):
-    crowd[2].speaker.takes.update(fingerprint=min(load_starter().heard))
+    crowd[2].speaker.takes.update(digest=min(load_starter().heard))
     version = train()
     assert len(results.load(version, "test")) == 0
     assert len(results.load(version, "validation")) == 10

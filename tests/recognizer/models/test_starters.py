@@ -31,7 +31,7 @@ def test_digits_clean_and_in_noise_and_other_words(tagger, corpora):
 
 def test_it_knows_its_own_speakers_and_no_others(tagger, corpora):
     for split_name, known in (("train", True), ("validation", False), ("test", False)):
-        assert {e.load().fingerprint() in tagger.bundle.heard for e in corpora.digits(split_name)[::25]} == {known}
+        assert {e.load().digest() in tagger.bundle.heard for e in corpora.digits(split_name)[::25]} == {known}
 
 
 def test_notes(tagger, corpora):

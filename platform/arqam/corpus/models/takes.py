@@ -58,7 +58,8 @@ class Take(Job):
     machine_labelled = models.BooleanField(default=False)
     redo_of = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="redos")
     duplicate_of = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="duplicates")
-    fingerprint = models.CharField(max_length=16, db_index=True)
+    # Of its exact samples.
+    digest = models.CharField(max_length=16, db_index=True, db_column="fingerprint")
     seconds = models.FloatField()
 
     model = models.CharField(max_length=64, blank=True)

@@ -31,7 +31,7 @@ class Identity:
 def identify(audio: Audio) -> Identity:
     """Fingerprint a recording. The slow part of every look-up here, so call it before taking a lock."""
     query = Query(audio)
-    return Identity(audio.fingerprint(), query, query.fingerprint(), known_to_starters().find(query) or "")
+    return Identity(audio.digest(), query, query.fingerprint(), known_to_starters().find(query) or "")
 
 
 def takes_with_sound(campaign_id: int, identity: Identity) -> list[Take]:
@@ -43,7 +43,7 @@ def whole_copies(campaign_id: int, identity: Identity, matches: fingerprint_inde
     """`takes_with_sound`, for a recording that has been looked up already."""
     copied = [take_id for take_id, overlap in matches.overlaps.items() if overlap.is_contained]
     # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
-    takes = Take.objects.filter(Q(fingerprint=identity.digest) | Q(pk__in=copied))
+    takes = Take.objects.filter(Q(digest=identity.digest) | Q(pk__in=copied))
     return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
 
 
@@ -82,7 +82,7 @@ def is_withdrawn_pseudonym(name: str) -> bool:
 
 def keyed_digests_of(takes: QuerySet[Take]) -> list[str]:
     """The keyed digests by which these takes are known once they are deleted. It reads no audio."""
-    keyed_digests = {sound_digests.of_samples(digest) for digest in takes.values_list("fingerprint", flat=True)}
+    keyed_digests = {sound_digests.of_samples(digest) for digest in takes.values_list("digest", flat=True)}
     for landmarks in StoredFingerprint.objects.filter(take__in=takes).values_list("landmarks", flat=True):
         for keys, short_sketch in Fingerprint.from_bytes(landmarks).short_landmarks():
             keyed_digests.add(sound_digests.of_landmark(keys, short_sketch))
@@ -99,6 +99,6 @@ def store_tombstone(campaign: Campaign, speaker_id: object, keyed_digests: list[
 
 def held_by_others(speaker: Speaker) -> QuerySet[Take]:
     """Other speakers' takes, in any campaign, with sound that this one also sent, which a withdrawal leaves."""
-    same_samples = Q(fingerprint__in=speaker.takes.values("fingerprint"))
+    same_samples = Q(digest__in=speaker.takes.values("digest"))
     shared = Q(pk__in=SharedSound.objects.filter(take__speaker=speaker).values("other"))
     return Take.objects.filter(same_samples | shared, status=JobStatus.DONE).exclude(speaker=speaker)

@@ -81,7 +81,7 @@ def _around(take: str, seconds: str) -> Q:
 
 
 def _speakers_with(digests: frozenset[str], campaign: Campaign) -> set[int]:
-    rows = campaign.takes.values_list("speaker_id", "fingerprint", "stored_fingerprint__starter_digest")
+    rows = campaign.takes.values_list("speaker_id", "digest", "stored_fingerprint__starter_digest")
     return {speaker for speaker, *of_take in rows.iterator() if not digests.isdisjoint(of_take)}
 
 

@@ -62,7 +62,7 @@ def store_take(speaker: Speaker, original: Original, audio: Audio, **fields: Any
         id=original.take_id,
         campaign_id=speaker.campaign_id,
         speaker=speaker,
-        fingerprint=audio.fingerprint(),
+        digest=audio.digest(),
         seconds=audio.seconds,
         due_at=leases.lease_end(),
         **fields,
