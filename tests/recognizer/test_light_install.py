@@ -1,5 +1,6 @@
 """The library, in a process that lacks what only the platform and the published systems install."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -20,6 +21,14 @@ def run_alone(program, *arguments):
     return subprocess.check_output([sys.executable, "-c", preamble + program, *arguments], text=True)
 
 
+def assert_same_answers(printed, expected):
+    """The last digits of a probability depend on how many threads added it up."""
+    decimal = re.compile(r"\d+\.\d+(?:e-\d+)?")
+    assert decimal.sub("", printed) == decimal.sub("", expected)
+    numbers, expected_numbers = ([*map(float, decimal.findall(text))] for text in (printed, expected))
+    assert numbers == pytest.approx(expected_numbers, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", ["lstm", pytest.param("whisper-lstm", marks=pytest.mark.full)])
 def test_it_predicts_and_splits_as_the_full_install_does(name, tmp_path):
     note = tmp_path / "note.wav"
@@ -33,7 +42,7 @@ def test_it_predicts_and_splits_as_the_full_install_does(name, tmp_path):
         print(model.predict(sys.argv[2]))
         print(model.split(sys.argv[2], "1 2 3"))
     """
-    assert run_alone(program, name, note) == f"{model.predict(note)}\n{segmentation}\n"
+    assert_same_answers(run_alone(program, name, note), f"{model.predict(note)}\n{segmentation}\n")
 
 
 def test_a_published_system_asks_for_its_extra(tmp_path):
