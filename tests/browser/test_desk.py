@@ -157,6 +157,17 @@ def test_arrows_leave_the_lists_alone(site, vowels, browse):
     assert stored(site, take)[0] == [("ee", ""), ("ee", "wrong_word"), ("aa", "")]
 
 
+def test_an_empty_desk_says_why_takes_still_wait(site, vowels, browse):
+    page = desk_of(browse, vowels)
+    press(page, "KeyN", "KeyN")
+    expect(page.locator("#set-aside")).to_be_visible()
+    page.click("#set-aside a")
+    expect(page.locator("#desk")).to_be_visible()
+    press(page, "Enter", "Enter")
+    expect(page.locator("#finished")).to_be_visible()
+    expect(page.locator("#set-aside")).to_be_hidden()
+
+
 def test_a_save_stands_when_the_next_take_fails(site, vowels, browse):
     page = desk_of(browse, vowels)
     press(page, "Enter")

@@ -62,5 +62,5 @@ def describe_error(error: Exception, context: Any) -> Response | None:
 @csrf_exempt
 def not_found(request: HttpRequest) -> JsonResponse:
     """The answer to any address under the API that names no endpoint."""
-    advice = "There is no such endpoint. They all end with a slash, and /api/v1/docs/ lists them."
+    advice = "There is no such endpoint or id. Every endpoint ends with a slash, and /api/v1/docs/ lists them."
     return error_response(advice, ErrorCode.NOT_FOUND)

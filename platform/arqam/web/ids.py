@@ -16,6 +16,7 @@ def parse_id(text: str) -> int | None:
 
 
 def parse_uuid(text: str) -> UUID | None:
+    """The UUID in this text, or None."""
     try:
         return UUID(text)
     except ValueError:

@@ -19,7 +19,9 @@ export function drawTake(take) {
 function historyEntry(review) {
   const format = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   const undone = review.undone ? ` (${words.undone})` : "";
-  const entry = element("span", `${review.who}, ${format.format(new Date(review.when))}${undone}. `);
+  const entry = document.createElement("span");
+  // Each part is isolated, or a Latin name would scramble an Arabic date.
+  entry.append(element("bdi", review.who), " · ", element("bdi", format.format(new Date(review.when))), `${undone}. `);
   entry.translate = false;
   return entry;
 }
@@ -55,6 +57,7 @@ export function showProblem(message = "") {
 
 export function drawWaiting(count) {
   byId("waiting").textContent = count;
+  byId("set-aside").hidden = !(count > 0);
 }
 
 /** Shows one of the desk, "finished" and "stalled". */

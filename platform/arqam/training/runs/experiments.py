@@ -109,6 +109,7 @@ def send(experiment: Experiment) -> None:
 
 
 def cancel(experiment: Experiment) -> None:
+    """Cancel the experiment's unfinished runs."""
     for run in experiment.runs.filter(status__in=UNFINISHED):
         leases.cancel(run)
 

@@ -6,6 +6,7 @@ from arqam.training.models import ModelVersion, Verdict
 
 
 def explain_verdict(version: ModelVersion) -> str:
+    """One sentence on why the version did or did not go live."""
     explanations: dict[str, str] = {
         Verdict.FIRST: _("Promoted: no model of its kind was live."),
         Verdict.NO_WORSE: _(
