@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.common import BEFORE_WILD, in_noise, loaded, print_table, share_right, taggers
+from benchmarks.support.common import BEFORE_WILD, in_noise, loaded, print_table, share_right, taggers
 from recognizer.classifier import Classifier
 from recognizer.evaluation.metrics import calibration_error
 from recognizer.models.bundle import DIGITS

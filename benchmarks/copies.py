@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy import signal
 
-from benchmarks.common import print_table
+from benchmarks.support.common import print_table
 from recognizer.audio import Audio, Span
 from recognizer.audio.decoding import decode
 from recognizer.dsp.activity import word_extent

@@ -1,6 +1,6 @@
 """Does the model do better on denoised sound? Measured on validation speakers, since it decides a setting."""
 
-from benchmarks.common import in_noise, loaded, print_table, share_right
+from benchmarks.support.common import in_noise, loaded, print_table, share_right
 from recognizer.dsp.activity import word_extent
 from recognizer.dsp.denoising import denoise
 from recognizer.models.bundle import load_starter

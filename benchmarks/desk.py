@@ -8,7 +8,7 @@ import time
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.scratch import scratch_instance, send_a_note, shell
+from benchmarks.support.scratch import scratch_instance, send_a_note, shell
 
 SWAPPED_SHARE = 0.03
 INSPECTED_SHARE = 0.05

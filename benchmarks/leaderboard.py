@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from benchmarks.scratch import scratch_instance
+from benchmarks.support.scratch import scratch_instance
 from recognizer.catalogue import settings_class
 from recognizer.classifier import Classifier
 from recognizer.models.bundle import DIGITS

@@ -12,7 +12,7 @@ import numpy as np
 import soxr
 from urllib3 import encode_multipart_formdata
 
-from benchmarks.scratch import scratch_instance, shell
+from benchmarks.support.scratch import scratch_instance, shell
 from recognizer.audio.wav import to_wav
 from recognizer.training.starters.corpora import read
 from tests import sounds

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.scratch import scratch_instance
+from benchmarks.support.scratch import scratch_instance
 from tests.instance.conftest import minio_server, redis_server
 from tests.instance.relay import Relay
 from tests.instance.test_outages import VOWELS, Program

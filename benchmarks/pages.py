@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scratch import measured, scratch_instance, send_a_note, shell
+from benchmarks.support.scratch import measured, scratch_instance, send_a_note, shell
 
 PAGES = [
     "/",
@@ -58,7 +58,7 @@ def filled(corpora, takes, **environment):
     with scratch_instance(**environment) as instance, instance:
         instance.admin = instance.first_admin()
         send_a_note(instance, corpora)
-        shell(instance, f"{IN_SHELL}from benchmarks import large; large.fill({takes})")
+        shell(instance, f"{IN_SHELL}from benchmarks.support import large; large.fill({takes})")
         yield instance
 
 

@@ -1,7 +1,7 @@
 """`import_corpus` and `train` on `arabic-digits`, then again on ten copies of its training clips."""
 
-from benchmarks.common import loaded, print_table, share_right
-from benchmarks.scratch import format_score, measured, scratch_instance, shell
+from benchmarks.support.common import loaded, print_table, share_right
+from benchmarks.support.scratch import format_score, measured, scratch_instance, shell
 from recognizer.models.bundle import Bundle
 from recognizer.models.tagger import Tagger
 

@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from benchmarks import peers
-from benchmarks.common import loaded, print_table
+from benchmarks.support import peers
+from benchmarks.support.common import loaded, print_table
 from recognizer.audio import Audio
 from recognizer.audio.decoding import decode
 from recognizer.models.bundle import DIGITS, load_starter

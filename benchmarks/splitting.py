@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from benchmarks import no_model, peers
-from benchmarks.common import note_scorer, print_table
-from benchmarks.made_notes import CONDITIONS
+from benchmarks.support import no_model, peers
+from benchmarks.support.common import note_scorer, print_table
+from benchmarks.support.made_notes import CONDITIONS
 from recognizer.models.bundle import DIGITS, load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.models.tagger import Tagger

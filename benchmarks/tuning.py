@@ -1,8 +1,8 @@
 """The splitting figures on notes made from validation speakers. Tune on these, never on `voice-notes`."""
 
-from benchmarks import no_model
-from benchmarks.made_notes import make_notes
 from benchmarks.splitting import compare
+from benchmarks.support import no_model
+from benchmarks.support.made_notes import make_notes
 
 
 def run(corpora):

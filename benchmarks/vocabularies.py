@@ -2,8 +2,8 @@
 
 import csv
 
-from benchmarks.common import print_table
-from benchmarks.scratch import format_score, measured, scratch_instance
+from benchmarks.support.common import print_table
+from benchmarks.support.scratch import format_score, measured, scratch_instance
 
 
 def run(corpora):

@@ -35,8 +35,8 @@ def try_it(request: HttpRequest, slug: str) -> HttpResponse:
         return _problem(request, explain(error.code), error.code)
     except ModelUnavailable as error:
         return _problem(request, _("The model cannot be loaded just now."), error.code)
-    return render(request, "collect/heard.html", {"campaign": campaign, **prediction})
+    return render(request, "collect/parts/heard.html", {"campaign": campaign, **prediction})
 
 
 def _problem(request: HttpRequest, message: str, code: str) -> HttpResponse:
-    return error_page(request, "collect/heard.html", {"problem": message}, code)
+    return error_page(request, "collect/parts/heard.html", {"problem": message}, code)

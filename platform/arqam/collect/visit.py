@@ -84,4 +84,4 @@ def result(request: HttpRequest, visitor: Visitor, take_id: uuid.UUID) -> HttpRe
         "next_order": submission.next_prompt(speaker),
         "takes_left": speaker.campaign.takes_per_speaker - submission.counted_takes(speaker).count(),
     }
-    return render(request, "collect/result.html", context)
+    return render(request, "collect/parts/result.html", context)

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.common import in_noise, loaded, note_scorer, share_right
 from benchmarks.splitting import with_arqam
+from benchmarks.support.common import in_noise, loaded, note_scorer, share_right
 from recognizer.audio import RATE, Audio
 from recognizer.models.bundle import DIGITS, load_starter
 from recognizer.models.tagger import Tagger

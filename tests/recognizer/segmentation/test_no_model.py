@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.made_notes import make_note
-from benchmarks.no_model import judge, prompt_for, upload, voices
-from benchmarks.paced_notes import HABITS, record
+from benchmarks.support.made_notes import make_note
+from benchmarks.support.no_model import judge, prompt_for, upload, voices
+from benchmarks.support.paced_notes import HABITS, record
 from recognizer.audio import RATE, Audio
 from recognizer.models.bundle import DIGITS
 from recognizer.segmentation.notes import process_note

@@ -19,7 +19,7 @@ _WRAPPERS = {
 
 
 def panels_context(panels: list[Panel]) -> dict[str, object]:
-    """What dashboards/panels.html needs: the panels, and each with its table's body."""
+    """What dashboards/parts/panels.html needs: the panels, and each with its table's body."""
     return {"panels": panels, "tables": [(panel, _body(panel)) for panel in panels]}
 
 

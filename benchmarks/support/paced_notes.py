@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 from scipy import signal
 
-from benchmarks.made_notes import background, spoken
+from benchmarks.support.made_notes import background, spoken
 from recognizer.audio import RATE, Audio, decibels
 from recognizer.training.examples import pick
 

@@ -18,7 +18,7 @@ def taggers():
     """Each starter, and its first stage, by name."""
     by_name = {}
     for name in TAGGER_NAMES:
-        first_stage = Path(__file__).parent / "before-wild" / f"{name}.arqam"
+        first_stage = Path(__file__).parents[1] / "before-wild" / f"{name}.arqam"
         by_name[name + BEFORE_WILD] = Tagger(Bundle.from_bytes(first_stage.read_bytes()))
         by_name[name] = Tagger(load_starter(name))
     return by_name

@@ -6,9 +6,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from benchmarks.common import print_table
-from benchmarks.made_notes import by_speaker, make_note
-from benchmarks.paced_notes import HABITS, record
+from benchmarks.support.common import print_table
+from benchmarks.support.made_notes import by_speaker, make_note
+from benchmarks.support.paced_notes import HABITS, record
 from recognizer.errors import NoSpeech
 from recognizer.segmentation.splitting import split
 from recognizer.training.examples import Example, pick

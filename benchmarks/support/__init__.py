@@ -1,0 +1,1 @@
+"""The data, instances and peers that the benchmarks share."""
