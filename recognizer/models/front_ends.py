@@ -71,6 +71,6 @@ def build_front_end(name: str, filters: Floats, levelling: Levelling, *, threads
     """The front end of the tagger called `name`. Raises `ModelUnavailable` if Whisper's weights cannot be had."""
     if name == "lstm":
         return MfccFrontEnd(filters, levelling)
-    from recognizer.models.whisper import load_encoder
+    from recognizer.models.whisper import load_whisper
 
-    return WhisperFrontEnd(filters, levelling, load_encoder(threads=threads))
+    return WhisperFrontEnd(filters, levelling, load_whisper(threads=threads))

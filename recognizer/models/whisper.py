@@ -29,7 +29,7 @@ _PIECE_FRAMES = _KEPT_FRAMES + 2 * _CONTEXT_FRAMES
 
 
 @dataclass(frozen=True)
-class Encoder:
+class WhisperEncoder:
     """Whisper's encoder, ready to run."""
 
     session: Session
@@ -52,7 +52,7 @@ class Encoder:
 
 
 @cache
-def load_encoder(*, threads: int) -> Encoder:
+def load_whisper(*, threads: int) -> WhisperEncoder:
     """Opens the encoder. It converts the published weights on first use, and works offline from then on."""
     folder = Path(os.environ.get("ARQAM_CACHE_DIR") or platformdirs.user_cache_dir("arqam"))
     graph = folder / f"whisper-tiny-encoder-{WEIGHTS_SHA256[:12]}.onnx"
@@ -65,7 +65,7 @@ def load_encoder(*, threads: int) -> Encoder:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
             partial.write(converted)
         Path(partial.name).replace(graph)
-    return Encoder(open_session(str(graph), threads=threads))
+    return WhisperEncoder(open_session(str(graph), threads=threads))
 
 
 def find_weights() -> Path:

@@ -9,11 +9,12 @@ from safetensors import safe_open
 
 MEL_BANDS = 80
 WIDTH = 384
-HEADS = 6
 LAYERS = 4
+# The same in every size of Whisper.
+_HEAD_WIDTH = 64
 
 
-class _Graph:
+class Graph:
     """An ONNX graph under construction. Each method adds nodes, and returns the name of their output."""
 
     def __init__(self, weights: dict[str, Any]) -> None:
@@ -47,16 +48,16 @@ class _Graph:
 
     def attention(self, state: str, name: str) -> str:
         def heads(projection: str, order: list[int]) -> str:
-            split = self.op("Reshape", self.linear(state, f"{name}.{projection}"), [0, 0, HEADS, WIDTH // HEADS])
+            split = self.op("Reshape", self.linear(state, f"{name}.{projection}"), [0, 0, -1, _HEAD_WIDTH])
             return self.op("Transpose", split, perm=order)
 
         queries = heads("q_proj", [0, 2, 1, 3])
         keys = heads("k_proj", [0, 2, 3, 1])
         scores = self.op("MatMul", queries, keys)
-        attention = self.op("Softmax", self.op("Mul", scores, np.float32((WIDTH // HEADS) ** -0.5)))
+        attention = self.op("Softmax", self.op("Mul", scores, np.float32(_HEAD_WIDTH**-0.5)))
         values = heads("v_proj", [0, 2, 1, 3])
         mixed = self.op("Transpose", self.op("MatMul", attention, values), perm=[0, 2, 1, 3])
-        return self.linear(self.op("Reshape", mixed, [0, 0, WIDTH]), f"{name}.out_proj")
+        return self.linear(self.op("Reshape", mixed, [0, 0, -1]), f"{name}.out_proj")
 
     def layer(self, state: str, name: str) -> str:
         attended = self.attention(self.norm(state, f"{name}.self_attn_layer_norm"), f"{name}.self_attn")
@@ -65,12 +66,12 @@ class _Graph:
         return self.op("Add", state, self.linear(hidden, f"{name}.fc2"))
 
 
-def encoder_graph(weights_file: Path) -> bytes:
-    """The ONNX file of the encoder in a safetensors file. It outputs the middle and last layers side by side."""
+def hidden_states(weights_file: Path, layers: int) -> tuple[Graph, list[str]]:
+    """A graph from "log_mel" through that many layers of a safetensors file. State n is the output of the nth."""
     prefix = "model.encoder."
     with safe_open(weights_file, "numpy") as file:
         names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118 (not a dict)
-        graph = _Graph({name.removeprefix(prefix): file.get_tensor(name) for name in names})
+        graph = Graph({name.removeprefix(prefix): file.get_tensor(name) for name in names})
 
     state = graph.op("Transpose", "log_mel", perm=[0, 2, 1])
     state = graph.convolution(state, "conv1", stride=1)
@@ -80,8 +81,14 @@ def encoder_graph(weights_file: Path) -> bytes:
     steps = graph.op("Shape", state, start=1, end=2)
     positions = graph.op("Slice", graph.weights["embed_positions.weight"], [0], steps)
     states = [graph.op("Add", state, positions)]
-    for index in range(LAYERS):
+    for index in range(layers):
         states.append(graph.layer(states[-1], f"layers.{index}"))
+    return graph, states
+
+
+def encoder_graph(weights_file: Path) -> bytes:
+    """The ONNX file of `whisper-tiny`'s encoder. It outputs the middle and last layers side by side."""
+    graph, states = hidden_states(weights_file, LAYERS)
     middle = graph.op("LayerNormalization", states[LAYERS // 2], np.ones(WIDTH, np.float32))
     output = graph.op("Concat", middle, graph.norm(states[-1], "layer_norm"), axis=2)
 
