@@ -1,0 +1,1 @@
+"""Distilling our own encoder from Whisper."""
