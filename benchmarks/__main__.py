@@ -17,6 +17,7 @@ PARTS = (
     "speed",
     "retraining",
     "vocabularies",
+    "instant",
     "desk",
     "tuning",
     "leaderboard",

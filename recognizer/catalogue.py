@@ -25,6 +25,7 @@ def system_names() -> tuple[str, ...]:
 
 
 SYSTEM_NAMES = system_names()
+PUBLISHED_NAMES = tuple(name for name in SYSTEM_NAMES if name != "instant")
 MODEL_NAMES = (*TAGGER_NAMES, *SYSTEM_NAMES)
 
 
@@ -57,7 +58,7 @@ def settings_class(name: str) -> type[Settings]:
 
 def open_model(bundle: Bundle) -> Model:
     """The bundle's model, ready to run. Raises `ModelUnavailable`."""
-    if bundle.name in SYSTEM_NAMES:
+    if bundle.name in PUBLISHED_NAMES:
         _require_system_libraries(bundle.name)
     try:
         settings = settings_class(bundle.name).parse(bundle.settings)

@@ -19,12 +19,11 @@ class Classifier:
 
     def __init__(self, bundle: Bundle, system: System) -> None:
         self.bundle = bundle
-        self._system = system
-        self._score = system.scorer(Learned(bundle.weights, bundle.onnx))
+        self._score = system.clip_scorer(Learned(bundle.weights, bundle.onnx))
 
     def probabilities(self, clip: Audio) -> Floats:
         """The probability of each label, for a clip of one word."""
-        scores = np.asarray(self._score(self._system.describe(clip)), np.float64)
+        scores = np.asarray(self._score(clip), np.float64)
         return softmax(scores / self.bundle.calibration.temperature)
 
     def predict(self, audio: Audio) -> Prediction:

@@ -10,6 +10,7 @@ from recognizer.progress import Monitor
 from recognizer.settings import Settings
 
 Scorer = Callable[[Floats], Floats]
+ClipScorer = Callable[[Audio], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +64,8 @@ class System(Settings, ABC):
     @abstractmethod
     def scorer(self, learned: Learned) -> Scorer:
         """A function from one clip's features to a score for each word. The highest wins."""
+
+    def clip_scorer(self, learned: Learned) -> ClipScorer:
+        """A function from a clip of one word to a score for each word."""
+        score = self.scorer(learned)
+        return lambda clip: score(self.describe(clip))

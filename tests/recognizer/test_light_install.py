@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import recognizer
-from recognizer.catalogue import SYSTEM_NAMES
+from recognizer.catalogue import PUBLISHED_NAMES
 from recognizer.models.bundle import load_starter
 from tests import sounds
 
@@ -46,7 +46,7 @@ def test_it_predicts_and_splits_as_the_full_install_does(name, tmp_path):
 
 
 def test_a_published_system_asks_for_its_extra(tmp_path):
-    bundles = [tmp_path / name for name in SYSTEM_NAMES]
+    bundles = [tmp_path / name for name in PUBLISHED_NAMES]
     for path in bundles:
         path.write_bytes(replace(load_starter(), name=path.name, weights=[], onnx=b"").to_bytes())
     program = """
@@ -57,5 +57,5 @@ def test_a_published_system_asks_for_its_extra(tmp_path):
                 print(error)
     """
     messages = run_alone(program, *bundles).splitlines()
-    assert len(messages) == len(SYSTEM_NAMES)
+    assert len(messages) == len(PUBLISHED_NAMES)
     assert all("Install the extra `systems`" in message for message in messages)

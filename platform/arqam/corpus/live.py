@@ -48,7 +48,7 @@ def cutting_model(campaign: Campaign) -> ModelRef | None:
     """The model that finds the words of a note. It may read storage, and raise `ModelUnavailable`."""
     model = live_model(campaign)
     if model is None or model.name not in TAGGER_NAMES:
-        # The published systems hear one word at a time.
+        # The other models hear one word at a time.
         return starter_for(campaign, TAGGER_NAMES[0])
     drop_misfit(campaign)
     return live_model(campaign)

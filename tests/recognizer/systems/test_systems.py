@@ -20,6 +20,7 @@ from recognizer.training.system_fitting import fit_system
 from tests import sounds
 
 BRIEFLY = {
+    "instant": {},
     # A held vowel's deltas follow only its wandering pitch, and say nothing of the word.
     "dtw": {"centre": "corpus", "features": "energy"},
     "dhmm": {"codebook": 16, "centre": "corpus", "features": "energy"},
