@@ -60,6 +60,7 @@ def test_a_hung_bucket_holds_up_no_other_page_and_loses_nothing(tmp_path, bucket
             assert program.call("DELETE", f"speakers/{leaver}/").status_code == 204
 
             relay.flowing.set()
+            eventually(lambda: program.send(speakers[0], voice=0).ok, seconds=20)
             for voice, speaker in enumerate(speakers):
                 program.wait_for(program.send(speaker, voice).json()["id"])
             client = boto3.client(

@@ -122,7 +122,8 @@ class Stoppable:
     def check_voice(self, *, withdrawn):
         copies = [path for path in files_in(self.data) if any(take in path.read_bytes() for take in self.voice)]
         named = [path for path in files_in(self.data) if b"zubaida" in path.read_bytes()]
-        assert (len(copies), bool(named)) == ((0, False) if withdrawn else (3, True))
+        # Three originals, and the release.
+        assert (len(copies), bool(named)) == ((0, False) if withdrawn else (4, True))
         assert self.column("SELECT retired FROM training_modelversion") == [withdrawn]
         assert self.column("SELECT revoked_at IS NOT NULL FROM releases_release WHERE id = 1") == [withdrawn]
         self.do("export", "checked", *CAMPAIGN)
