@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import math
 import socket
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ import soxr
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.support.scratch import scratch_instance, shell
+from recognizer.audio import RATE
 from recognizer.audio.wav import to_wav
 from recognizer.training.starters.corpora import read
 from tests import sounds
@@ -21,6 +23,8 @@ from tests.running import eventually
 
 BURST = 1000
 BURST_CLIENTS = 50
+SPEED_RANGE = (0.84, 1.16)
+OPUS_RATE = 48_000
 STALLED_UPLOADS = 50
 SUSTAINED_CLIENTS = 8
 SUSTAINED_SECONDS = 20
@@ -101,12 +105,18 @@ def predicting(instance, key, clip):
 
 
 def notes(corpora, count):
-    """Different Opus files, since a recording that is sent twice is refused."""
-    calm = [soxr.resample(read(path).samples, 16000, 48000) for path in sorted(corpora.root.glob("voice-notes/calm-*"))]
-    print(f"The notes last {np.mean([len(note) for note in calm]) / 48000:.1f} s on average.")
-    delayed = (np.pad(calm[n % len(calm)], (7 * (n // len(calm)), 0)) for n in range(count))
+    """The calm notes as Opus files, each several times at another speed, since a copy would be refused."""
+    calm = [read(path).samples for path in sorted(corpora.root.glob("voice-notes/calm-*"))]
+    print(f"The notes last {np.mean([len(note) for note in calm]) / RATE:.1f} s on average.")
+    speeds = np.linspace(*SPEED_RANGE, math.ceil(count / len(calm)))
+
+    def encoded(index):
+        lap, note = divmod(index, len(calm))
+        samples = soxr.resample(calm[note], RATE * speeds[lap], OPUS_RATE)
+        return sounds.encode(samples, "ogg", "libopus", rate=OPUS_RATE)
+
     with ThreadPoolExecutor(2) as encoders:
-        return list(encoders.map(lambda samples: sounds.encode(samples, "ogg", "libopus", rate=48000), delayed))
+        return list(encoders.map(encoded, range(count)))
 
 
 def one_at_a_time(instance, sent):

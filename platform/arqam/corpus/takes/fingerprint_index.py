@@ -2,7 +2,10 @@
 
 import uuid
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from django.db.models.expressions import RawSQL
 
 from arqam.corpus.models import FingerprintKey, SharedSound, StoredFingerprint, Take
 from arqam.jobs.batches import batched
@@ -26,8 +29,7 @@ def look_up(query: Query) -> Matches:
     rows_by_key: Counter[int] = Counter()
     candidates: set[int] = set()
     for probes in batched(query.probes, KEYS_PER_QUERY):
-        hits = FingerprintKey.objects.filter(key__in=probes).values_list("key", "short_sketch", "fingerprint_id")
-        for key, short_sketch, candidate in hits:
+        for key, short_sketch, candidate in _rows_under(probes):
             rows_by_key[key] += 1
             if candidate not in candidates and query.may_hold(key, bytes(short_sketch)):
                 candidates.add(candidate)
@@ -37,6 +39,12 @@ def look_up(query: Query) -> Matches:
             if overlap := query.overlap(Fingerprint.from_bytes(landmarks)):
                 overlaps[take_id] = overlap
     return Matches(overlaps, {key for key, rows in rows_by_key.items() if rows >= MOST_ROWS_A_KEY})
+
+
+def _rows_under(keys: Sequence[int]) -> Iterable[tuple[int, bytes | memoryview, int]]:
+    # Django takes longer to prepare a plain list of so many values than the database takes to answer.
+    listed = RawSQL(", ".join(["%s"] * len(keys)), keys)
+    return FingerprintKey.objects.filter(key__in=listed).values_list("key", "short_sketch", "fingerprint_id")
 
 
 def add(take: Take, fingerprint: Fingerprint, starter_digest: str, matches: Matches) -> None:
