@@ -14,7 +14,7 @@ from django.db import transaction
 
 from arqam.accounts.models import User
 from arqam.corpus import dialects
-from arqam.corpus.models import Clip, Review, Speaker, Take, Vote
+from arqam.corpus.models import Clip, Review, Speaker, StoredFingerprint, Take, Vote
 from arqam.corpus.takes import files
 from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import Outcome
@@ -52,12 +52,17 @@ def add_takes(approved):
     for number in range(approved + approved // (TAKES_PER_PENDING_TAKE - 1)):
         changes = {
             "id": uuid.uuid4(),
+            "digest": f"{number:016x}",
             "speaker_id": speakers[number % len(speakers)].pk,
             "needs_review": number % TAKES_PER_PENDING_TAKE == 0,
         }
         takes.append(Take(**original | changes))
     reviewers = [User.objects.create_user(name) for name in ("first", "second")]
-    for number, take in enumerate(Take.objects.bulk_create(takes)):
+    Take.objects.bulk_create(takes)
+    # They stand for different recordings, so their fingerprints have no keys to be found by.
+    landmarks = StoredFingerprint.objects.get().landmarks
+    StoredFingerprint.objects.bulk_create(StoredFingerprint(take=take, landmarks=landmarks) for take in takes)
+    for number, take in enumerate(takes):
         clips = Clip.objects.bulk_create(_copy_clip(fields, take, number) for fields in original_clips)
         if not take.needs_review:
             _review(take, clips, reviewers[0])

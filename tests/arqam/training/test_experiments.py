@@ -113,7 +113,7 @@ def test_no_run_is_scored_on_a_speaker_it_trained_on(vowels, researcher, preset,
 
 def test_every_preset_plans_its_runs_and_can_be_cancelled(vowels, researcher):
     planned = {name: experiments.start(vowels, name, grid={}) for name in PRESETS if name != "sweep"}
-    sizes = {"leaderboard": 13, "learning-rate": 6, "batch-size": 3, "optimizer": 10, "hidden-units": 20, "codebook": 5}
+    sizes = {"leaderboard": 14, "learning-rate": 6, "batch-size": 3, "optimizer": 10, "hidden-units": 20, "codebook": 5}
     assert {name: planned[name].runs.count() for name in sizes} == sizes
     researcher.post(f"/experiments/{planned['codebook'].pk}/cancel/")
     assert TrainingRun.objects.filter(status="cancelled").count() == 5
