@@ -9,6 +9,7 @@ from django.core.management import call_command
 
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
+from arqam.dashboards.views import version_list
 from arqam.errors import Refused
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.runs import scheduling
@@ -56,6 +57,16 @@ def test_a_pin_never_changes_what_is_retrained(vowels, pinned_to_another_kind):
     assert state(vowels) == ("dtw", "dtw-v1", False)
     assert train(vowels).paired_scores["against"] == "dtw-v1"
     assert state(vowels) == ("dtw", "dtw-v4", False)
+
+
+def test_a_page_that_stops_refreshing_names_the_model_that_just_went_live(
+    vowels, pinned_to_another_kind, admin, monkeypatch
+):
+    promotion.unpin(vowels)
+    as_the_request_began = Campaign.objects.get(pk=vowels.pk)
+    train(vowels)
+    monkeypatch.setattr(version_list, "selected_campaign", lambda request: as_the_request_began)
+    assert 'id="live">dtw-v3<' in admin.get("/models/?campaign=vowels").text
 
 
 def test_a_tainted_pin_is_replaced_by_the_retrained_kind(vowels, pinned_to_another_kind):

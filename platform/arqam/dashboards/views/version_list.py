@@ -34,9 +34,11 @@ _VERSIONS_PER_PAGE = 20
 def versions(request: StaffRequest) -> HttpResponse:
     """Lists a campaign's versions, under its live model, its runs in progress and its trend."""
     campaign = selected_campaign(request)
-    page = Paginator(promotion.listed(campaign), _VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
     runs = campaign.runs.filter(experiment=None).order_by("pk")
     running = list(runs.filter(status__in=UNFINISHED))
+    # A page with no run stops refreshing, so all else on it must be at least as new as that answer.
+    campaign.refresh_from_db()
+    page = Paginator(promotion.listed(campaign), _VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
     last_run = runs.last()
     last_run_failed = last_run is not None and last_run.status == JobStatus.FAILED
     context = {
