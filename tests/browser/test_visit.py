@@ -209,7 +209,8 @@ def test_the_times_of_the_words_survive_the_outbox_and_the_rest_is_asked_for(sit
 
     page.check("[data-word='1'] input")
     page.click("#redo")
-    expect(page.locator("#asked b")).to_have_text(list("١٤٥٦٧٨٩"))
+    unsaid = "٠١٢٣٤٥٦٧٨٩"[len(middles) :]
+    expect(page.locator("#asked b")).to_have_text(["١", *unsaid])
 
 
 @pytest.mark.full
