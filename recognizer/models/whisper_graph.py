@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 MEL_BANDS = 80
@@ -13,9 +13,11 @@ LAYERS = 4
 # The same in every size of Whisper.
 _HEAD_WIDTH = 64
 
+Shape = list[int | str | None]
+
 
 class Graph:
-    """An ONNX graph under construction. Each method adds nodes, and returns the name of their output."""
+    """An ONNX graph under construction. Each method but `model` adds nodes, and returns the name of their output."""
 
     def __init__(self, weights: dict[str, Any]) -> None:
         self.weights = weights
@@ -32,6 +34,15 @@ class Graph:
     def _constant(self, value: Any) -> str:
         self.constants.append(numpy_helper.from_array(np.array(value, order="C"), f"c{len(self.constants)}"))
         return self.constants[-1].name
+
+    def model(self, name: str, inputs: dict[str, Shape], outputs: dict[str, Shape]) -> ModelProto:
+        """The finished model. Its inputs and outputs are floats, each given by its name and shape."""
+
+        def declared(shapes: dict[str, Shape]) -> list[Any]:
+            return [helper.make_tensor_value_info(value, TensorProto.FLOAT, shape) for value, shape in shapes.items()]
+
+        definition = helper.make_graph(self.nodes, name, declared(inputs), declared(outputs), self.constants)
+        return helper.make_model(definition, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
 
     def linear(self, state: str, name: str) -> str:
         product = self.op("MatMul", state, self.weights[f"{name}.weight"].T)
@@ -91,12 +102,7 @@ def encoder_graph(weights_file: Path) -> bytes:
     graph, states = hidden_states(weights_file, LAYERS)
     middle = graph.op("LayerNormalization", states[LAYERS // 2], np.ones(WIDTH, np.float32))
     output = graph.op("Concat", middle, graph.norm(states[-1], "layer_norm"), axis=2)
-
-    definition = helper.make_graph(
-        graph.nodes,
-        "whisper-tiny-encoder",
-        [helper.make_tensor_value_info("log_mel", TensorProto.FLOAT, ["batch", "frames", MEL_BANDS])],
-        [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["batch", "steps", 2 * WIDTH])],
-        graph.constants,
+    model = graph.model(
+        "whisper-tiny-encoder", {"log_mel": ["batch", "frames", MEL_BANDS]}, {output: ["batch", "steps", 2 * WIDTH]}
     )
-    return helper.make_model(definition, opset_imports=[helper.make_opsetid("", 20)], ir_version=9).SerializeToString()
+    return model.SerializeToString()

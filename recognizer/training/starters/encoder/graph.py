@@ -134,11 +134,4 @@ def _pads(padding: tuple[int, int]) -> list[int]:
 
 def _model(graph: Graph, output: str, width: int) -> onnx.ModelProto:
     graph.nodes.append(helper.make_node("Identity", [output], ["encoded"]))
-    definition = helper.make_graph(
-        graph.nodes,
-        "encoder",
-        [helper.make_tensor_value_info("power", TensorProto.FLOAT, ["batch", "frames", len(BIN_HZ)])],
-        [helper.make_tensor_value_info("encoded", TensorProto.FLOAT, ["batch", "steps", width])],
-        graph.constants,
-    )
-    return helper.make_model(definition, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+    return graph.model("encoder", {"power": ["batch", "frames", len(BIN_HZ)]}, {"encoded": ["batch", "steps", width]})

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from onnx import TensorProto, helper
 from scipy import sparse
 from tqdm import tqdm
 
@@ -16,7 +15,7 @@ from recognizer.errors import ModelUnavailable
 from recognizer.models.front_ends import MEL_SCALES, Levelling, WhisperFrontEnd
 from recognizer.models.runtime import open_session
 from recognizer.models.whisper import WEIGHTS, WhisperEncoder
-from recognizer.models.whisper_graph import hidden_states
+from recognizer.models.whisper_graph import MEL_BANDS, hidden_states
 from recognizer.training.starters.encoder.unlabelled_speech import Pieces
 
 REPOSITORY = "openai/whisper-base"
@@ -37,14 +36,7 @@ def load_teacher(*, threads: int) -> WhisperFrontEnd:
     graph, states = hidden_states(_fetch_weights(), max(LAYERS))
     normalised = [graph.op("LayerNormalization", states[layer], np.ones(_LAYER_WIDTH, np.float32)) for layer in LAYERS]
     output = graph.op("Concat", *normalised, axis=2)
-    definition = helper.make_graph(
-        graph.nodes,
-        "teacher",
-        [helper.make_tensor_value_info("log_mel", TensorProto.FLOAT, ["batch", "frames", 80])],
-        [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["batch", "steps", None])],
-        graph.constants,
-    )
-    model = helper.make_model(definition, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+    model = graph.model("teacher", {"log_mel": ["batch", "frames", MEL_BANDS]}, {output: ["batch", "steps", None]})
     session = open_session(model.SerializeToString(), threads=threads)
     return WhisperFrontEnd(mel_filters(MEL_SCALES["whisper-lstm"]), Levelling(), WhisperEncoder(session))
 
