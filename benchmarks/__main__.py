@@ -28,6 +28,7 @@ PARTS = (
     "perceptrons",
     "zero_shot",
     "uci",
+    "prediction",
     "load",
     "outages",
     "pages",

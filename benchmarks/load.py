@@ -1,9 +1,6 @@
 """A running server, through real HTTP. The client shares the machine's two cores with it."""
 
-import http.client
-import json
 import math
-import socket
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +8,10 @@ from itertools import chain
 
 import numpy as np
 import soxr
-from urllib3 import encode_multipart_formdata
 
+from benchmarks.support.api_client import ApiClient, new_key
 from benchmarks.support.scratch import scratch_instance, shell
 from recognizer.audio import RATE
-from recognizer.audio.wav import to_wav
 from recognizer.training.starters.corpora import read
 from tests import sounds
 from tests.instance.conftest import postgres_server, redis_server
@@ -25,11 +21,6 @@ BURST = 1000
 BURST_CLIENTS = 50
 SPEED_RANGE = (0.84, 1.16)
 OPUS_RATE = 48_000
-STALLED_UPLOADS = 50
-SUSTAINED_CLIENTS = 8
-SUSTAINED_SECONDS = 20
-TIMED_REQUESTS = 250
-WARM_UP_REQUESTS = 50
 CLIPS_PER_TAKE = """
 from collections import Counter
 from django.db.models import Count, Max, Min
@@ -40,36 +31,6 @@ print(dict(clips), f"{Take.objects.count() / (ends['last'] - ends['first']).tota
 """
 
 
-class ApiClient:
-    """A client of the API. Lighter than `requests`, which would take as much of the processor as the server."""
-
-    def __init__(self, instance, key):
-        self.port = int(instance.address.rpartition(":")[2])
-        self.key = key
-        self.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-
-    def call(self, path, form=None):
-        body, kind = encode_multipart_formdata(form) if form else (None, "text/plain")
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": kind}
-        self.connection.request("POST" if form else "GET", f"/api/v1/{path}", body, headers)
-        response = self.connection.getresponse()
-        return response.status, json.loads(response.read())
-
-    def median_ms(self, path, form, status):
-        times = []
-        for _ in range(WARM_UP_REQUESTS + TIMED_REQUESTS):
-            began = time.perf_counter()
-            assert self.call(path, form)[0] == status
-            times.append(time.perf_counter() - began)
-        return 1000 * np.median(times[WARM_UP_REQUESTS:])
-
-    def stall(self):
-        """Start an upload that never finishes."""
-        connection = socket.create_connection(("127.0.0.1", self.port))
-        connection.sendall(b"POST /takes/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000\r\n\r\n" + bytes(9000))
-        return connection
-
-
 def resident_mb(instance, role):
     return max(process.memory_info().rss for process in instance.children(role)) // 2**20
 
@@ -78,30 +39,6 @@ def memory(instance):
     web = resident_mb(instance, "gunicorn")
     audio = resident_mb(instance, "audio")
     print(f"Resident memory: a web worker {web} MB, an audio worker {audio} MB.", flush=True)
-
-
-def predicting(instance, key, clip):
-    client = ApiClient(instance, key)
-    form = {"audio": ("word.wav", clip)}
-    alone = client.median_ms("predict/", form, 200)
-    empty = client.median_ms("predict/", {"model": ""}, 400)
-    print(f"Predict: {alone:.1f} ms. A keyed request with no audio: {empty:.1f} ms. Ratio {alone / empty:.1f}.")
-    stalled = [client.stall() for _ in range(STALLED_UPLOADS)]
-    print(f"Beside {STALLED_UPLOADS} stalled uploads: {client.median_ms('predict/', form, 200):.1f} ms.")
-    for connection in stalled:
-        connection.close()
-
-    def count_answers(_):
-        sender = ApiClient(instance, key)
-        until = time.monotonic() + SUSTAINED_SECONDS
-        statuses = []
-        while time.monotonic() < until:
-            statuses.append(sender.call("predict/", form)[0])
-        return statuses.count(200)
-
-    with ThreadPoolExecutor(SUSTAINED_CLIENTS) as threads:
-        rate = sum(threads.map(count_answers, range(SUSTAINED_CLIENTS))) / SUSTAINED_SECONDS
-    print(f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s: {rate:.0f} a second.", flush=True)
 
 
 def notes(corpora, count):
@@ -167,10 +104,6 @@ def storage(instance, takes):
         print(f"Stored for each take, in {kind}: {size / takes / 1000:.0f} KB.")
 
 
-def new_key(instance):
-    return instance.output("create_api_key", "load", "--scope", "all").strip()
-
-
 def run(corpora):
     sent = notes(corpora, BURST)
     with scratch_instance() as instance:
@@ -178,7 +111,6 @@ def run(corpora):
         with instance:
             print(f"From `arqam serve` in an empty folder to ready: {time.perf_counter() - began:.1f} s.")
             one_at_a_time(instance, sent[:10])
-            predicting(instance, new_key(instance), to_wav(corpora.digits("test")[0].load()))
             memory(instance)
     print("\nOn SQLite:")
     with scratch_instance() as instance, instance:
