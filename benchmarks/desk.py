@@ -22,17 +22,20 @@ print(json.dumps(list(Clip.objects.order_by("take__created_at").values_list("sus
 # Copies of the one real take. Only those at the head of the queue are ever played, so only they get a file.
 FILL = """
 import uuid
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from arqam.corpus.models import Clip, Speaker, Take
-from arqam.corpus.takes import files
+from arqam.corpus.takes import files, wav_cache
 take = Take.objects.values().get()
 clips = list(Clip.objects.values()[:10])
-audio = files.read(take["id"], "levelled.wav")
+audio = files.read(take["id"])
 speakers = Speaker.objects.bulk_create(Speaker(campaign_id=take["campaign_id"], split="train") for _ in range(3000))
 copies = [{"id": uuid.uuid4(), "speaker_id": speakers[n % 3000].pk, "priority": 15 * (n < 60)} for n in range(10_000)]
 takes = Take.objects.bulk_create(Take(**take | copy) for copy in copies)
 Clip.objects.bulk_create(Clip(**clip | {"id": None, "take_id": copy.pk}) for copy in takes for clip in clips)
 for copy in takes[:60]:
-    files.write(copy.pk, "levelled.wav", audio)
+    default_storage.save(files.key(copy.pk), ContentFile(audio))
+    wav_cache.fill(copy.pk, files.original_audio(copy.pk))
 print(Clip.objects.count())
 """
 NEXT_TAKE = """() => new Promise((resolve) => {

@@ -20,6 +20,7 @@ threadpool_limits(1)
 @pytest.fixture(autouse=True)
 def _own_storage(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+    settings.CACHE_DIR = tmp_path / "cache"
     settings.WITHDRAWALS_FILE = tmp_path / "withdrawals.jsonl"
     settings.LANGUAGE_CODE = "en"
 

@@ -3,6 +3,8 @@
 import uuid
 
 import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from arqam.corpus.models import Clip, Speaker, Take
 from arqam.corpus.takes import files
@@ -23,7 +25,7 @@ def crowd(campaign, groups, *, split="test", takes=2):
                     campaign=campaign, speaker=speaker, prompt=campaign.vocabulary, seconds=3.75, status="done",
                     digest=uuid.uuid4().hex[:16],
                 )  # fmt: skip
-                files.write(take.pk, "levelled.wav", audio)
+                default_storage.save(files.key(take.pk), ContentFile(audio))
                 clips += [
                     Clip(take=take, campaign=campaign, label=word, start=0.5, end=1.2, status="approved")
                     for word in campaign.vocabulary

@@ -70,8 +70,7 @@ def add_takes(approved):
             _review(take, clips, reviewers[0])
         if number % TAKES_PER_SECOND_REVIEW == 1:
             _review(take, clips, reviewers[1])
-        for kind in files.KINDS:
-            _link(files.key(original["id"], kind), files.key(take.pk, kind))
+        _link(files.key(original["id"]), files.key(take.pk))
 
 
 def _copy_clip(fields, take, number):

@@ -17,6 +17,8 @@ DATA_DIR = environment.data_folder()
 # For work in progress that is too large for memory. The system's own temporary folder is often small.
 SCRATCH_DIR = DATA_DIR / "scratch"
 SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
+CACHE_DIR = DATA_DIR / "cache"
+CACHE_BYTES = environment.number("ARQAM_CACHE_MB", 256) * 2**20
 
 MAX_SECONDS = environment.number("ARQAM_MAX_SECONDS", 180)
 MAX_AUDIO_BYTES = environment.number("ARQAM_MAX_AUDIO_MB", 64) * 2**20

@@ -114,8 +114,7 @@ class Stoppable:
             ),
             *self.column("SELECT staged_file FROM corpus_import WHERE staged_file != ''"),
         }
-        rebuildable = {f"{take}.{kind}.wav" for take in takes for kind in ("levelled", "denoised")}
-        assert stored - rebuildable == needed
+        assert stored == needed
         assert not list((self.data / "scratch").iterdir())
         assert not list(self.work.rglob(".partial-*"))
 

@@ -195,7 +195,7 @@ def test_a_bad_backup_or_no_permission_changes_nothing(restored, tmp_path):
 def test_restoring_brings_no_withdrawn_voice_back(restored, tmp_path):
     restored.output("shell", "-c", WITHDRAW)
     files = state(restored)[0]
-    assert sorted(name.rpartition(".")[2] for name in files) == ["key", *["original"] * 2, *["wav"] * 4]
+    assert sorted(name.rpartition(".")[2] for name in files) == ["key", *["original"] * 2]
     (tmp_path / "data/arqam.sqlite3").unlink()
     (tmp_path / "data/files/takes/sent-after-the-backup.original").touch()
     assert "add --overwrite" in restored.run("restore", FIRST).stderr

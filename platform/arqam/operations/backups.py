@@ -95,8 +95,8 @@ def _write(file: Path, database: Path) -> list[str]:
                 absent = _fill(archive, database)
             written.flush()
             os.fsync(written.fileno())
-    # A take's WAVs can be rebuilt, and what no row names any longer was deleted on purpose.
-    return [key for key in absent if not key.endswith(".wav") and inventory.named_among([key])]
+    # What no row names any longer was deleted on purpose.
+    return [key for key in absent if inventory.named_among([key])]
 
 
 def _fill(archive: zipfile.ZipFile, database: Path) -> list[str]:

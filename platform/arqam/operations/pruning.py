@@ -6,14 +6,12 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from arqam.accounts import allowances
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Take
-from arqam.corpus.takes import files
+from arqam.corpus.models import Campaign
 from arqam.jobs.models import UNFINISHED, Process
 from arqam.privacy import ledger
 from arqam.training.models import Purpose, TrainingRun
@@ -22,23 +20,20 @@ from arqam.training.versions import promotion
 
 _NEWEST_KEPT = 10
 _RUNS_AT_ONCE = 20
-_TAKES_AT_ONCE = 2000
 
 
-def prune() -> dict[str, int]:
-    """Delete what has expired. Returns how many runs, and how many denoised copies, that was."""
+def prune() -> int:
+    """Delete what has expired. Returns how many runs that was."""
     now = timezone.now()
-    counts = {"runs": 0, "denoised": 0}
     allowances.forget_past()
     Session.objects.filter(expire_date__lt=now).delete()
     Process.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
     # A withdrawal made on another machine reaches this one's list here.
     ledger.add_or_log(ledger.in_database())
-    if settings.KEEP_DAYS:
-        before = now - timedelta(days=settings.KEEP_DAYS)
-        counts["runs"] = sum(_prune_runs(campaign, before) for campaign in Campaign.objects.all())
-        counts["denoised"] = _prune_denoised(before)
-    return counts
+    if not settings.KEEP_DAYS:
+        return 0
+    before = now - timedelta(days=settings.KEEP_DAYS)
+    return sum(_prune_runs(campaign, before) for campaign in Campaign.objects.all())
 
 
 @transaction.atomic
@@ -81,12 +76,3 @@ def _expired_runs(campaign: Campaign, before: datetime) -> list[TrainingRun]:
 def _delete(run: TrainingRun) -> None:
     shutil.rmtree(monitoring.log_folder(run), ignore_errors=True)
     promotion.delete_run(run)
-
-
-def _prune_denoised(before: datetime) -> int:
-    """Delete the denoised copies of old reviewed takes. Whoever asks for one later gets it rebuilt."""
-    reviewed = Take.objects.filter(created_at__lt=before, needs_review=False, denoised_pruned=False).exclude(words=[])
-    ids = list(reviewed.values_list("pk", flat=True)[:_TAKES_AT_ONCE])
-    for take_id in ids:
-        default_storage.delete(files.key(take_id, "denoised.wav"))
-    return Take.objects.filter(pk__in=ids).update(denoised_pruned=True)

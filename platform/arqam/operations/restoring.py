@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from arqam.accounts.models import ApiKey, User
 from arqam.corpus.models import Campaign, Consent, Participant, Speaker
+from arqam.corpus.takes import wav_cache
 from arqam.errors import Refused
 from arqam.jobs import loose_files
 from arqam.jobs.models import LooseFile
@@ -51,13 +52,15 @@ def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
         _carry_over_payments()
         # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
         ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
-        keys = {name.removeprefix(FILES) for name in manifest["sha256"]} - {DATABASE}
+        # An earlier version's backup also holds WAVs of each take, which no row names.
+        keys = {key for key in inventory.named_keys(SIDE) if FILES + key in manifest["sha256"]}
         before = {digests.KEY_FILE, *inventory.stored_keys()}
         try:
             _copy_files(file, archive, keys, before)
             left_out = _switch_rows(keys, before)
         finally:
             sweeping.delete_loose_files()
+    wav_cache.sweep()
     withdrawal.finish_interrupted()
     return left_out
 

@@ -25,10 +25,9 @@ def stored_keys() -> Iterator[str]:
 
 
 def named_keys(alias: str = "default") -> Iterator[str]:
-    """Every file that the rows of a database name. A take's WAVs may be absent, since they can be rebuilt."""
+    """Every file that the rows of a database name."""
     yield digests.KEY_FILE
-    for take_id in Take.objects.using(alias).values_list("pk", flat=True).iterator():
-        yield from files.keys(take_id)
+    yield from map(files.key, Take.objects.using(alias).values_list("pk", flat=True).iterator())
     file_ids = OutsideRecording.objects.using(alias).values_list("file_id", flat=True)
     yield from map(OutsideRecording.key_of, file_ids.iterator())
     yield from _named_beside_takes(alias)
@@ -38,7 +37,7 @@ def named_among(keys: Collection[str]) -> set[str]:
     """Those of up to some thousands of keys that a row names."""
     take_matches = [match for key in keys if (match := _TAKE_KEY.fullmatch(key))]
     takes = Take.objects.filter(pk__in={uuid.UUID(match[1]) for match in take_matches})
-    named = {key for take_id in takes.values_list("pk", flat=True) for key in files.keys(take_id)}
+    named = set(map(files.key, takes.values_list("pk", flat=True)))
     file_ids = [uuid.UUID(match[1]) for key in keys if (match := _RECORDING_KEY.fullmatch(key))]
     named.update(recording.key for recording in OutsideRecording.objects.filter(file_id__in=file_ids))
     has_other_keys = len(take_matches) + len(file_ids) < len(keys)

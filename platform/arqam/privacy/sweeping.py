@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from arqam.corpus.takes import wav_cache
 from arqam.jobs import loose_files
 from arqam.jobs.batches import batched
 from arqam.jobs.models import LooseFile
@@ -35,11 +36,12 @@ def sweep_storage() -> None:
 
 
 def sweep_scratch() -> None:
-    """Remove the work in progress that this machine's stopped processes have left."""
+    """Remove the work in progress that this machine's stopped processes have left, and cached WAVs that must go."""
     scratch.sweep(settings.SCRATCH_DIR)
     # The first release kept a public corpus here after importing it.
     scratch.sweep(settings.DATA_DIR / "downloads", "arabic-speech-commands.zip")
     scratch.sweep(Path(settings.MEDIA_ROOT), f"{scratch.PREFIX}*")
+    wav_cache.sweep()
 
 
 def delete_loose_files(*, within_seconds: float = math.inf) -> None:

@@ -2,11 +2,12 @@
 
 import uuid
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from arqam.corpus.models import Take
-from arqam.corpus.takes import files
+from arqam.corpus.takes import files, wav_cache
 from arqam.jobs import loose_files
 from arqam.jobs.faults import Unavailable
 from arqam.jobs.models import JobStatus
@@ -23,5 +24,6 @@ def require_idle(takes: QuerySet[Take]) -> None:
 
 def delete(take_ids: list[uuid.UUID]) -> None:
     """Delete their rows, and leave their files to the sweep. Call in a transaction."""
-    loose_files.expect(key for take_id in take_ids for key in files.keys(take_id))
+    loose_files.expect(map(files.key, take_ids))
     Take.objects.filter(pk__in=take_ids).delete()
+    transaction.on_commit(lambda: wav_cache.drop(take_ids))

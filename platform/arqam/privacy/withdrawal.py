@@ -18,7 +18,7 @@ from arqam.corpus import campaigns
 from arqam.corpus.intake import staging
 from arqam.corpus.models import Campaign, Speaker, Split, Take, Tombstone
 from arqam.corpus.studies import payments
-from arqam.corpus.takes import copies, files
+from arqam.corpus.takes import copies, files, wav_cache
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.faults import Unavailable, is_passing_fault
@@ -124,7 +124,7 @@ def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
     # The same recording may have been sent, and refused, under another name.
     takes = Take.objects.filter(Q(speaker=speaker) | Q(duplicate_of__speaker=speaker))
     job.files = revoking.revoke_for(speaker)
-    job.files += [key for take_id in takes.values_list("pk", flat=True) for key in files.keys(take_id)]
+    job.files += map(files.key, takes.values_list("pk", flat=True))
     job.save()
     loose_files.expect(job.files)
     job.remaining.set(copies.held_by_others(speaker))
@@ -140,6 +140,7 @@ def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
 
 def _clean_up(*, within_seconds: float = math.inf) -> None:
     """Update the ledger, replace the models that learned from withdrawn voices, and delete the files."""
+    wav_cache.sweep()
     ledger.add_or_log(ledger.in_database())
     # Another campaign may have loaded a model that was trained in this one.
     for campaign in Campaign.objects.all():

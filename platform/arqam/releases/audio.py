@@ -6,11 +6,12 @@ import uuid
 import wave
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
-from arqam.corpus.takes import files
+from arqam.corpus.models import Take
+from arqam.corpus.takes import files, wavs
 from arqam.releases import shards
 from arqam.releases.contents import ClipInfo, Selection
 from arqam.releases.folder import ReleaseFolder
@@ -61,6 +62,11 @@ def _original(take_id: uuid.UUID) -> Audio:
     return audio if _QUIETEST_PEAK <= audio.peak <= _LOUDEST_PEAK else normalise(audio)
 
 
+def _denoised(take_id: uuid.UUID) -> bytes:
+    words = Take.objects.filter(pk=take_id).values_list("words", flat=True).first()
+    return wavs.denoised(files.original_audio(take_id), words or [])
+
+
 def _wav(audio: Audio) -> bytes:
     packed = io.BytesIO()
     with wave.open(packed, "wb") as sound:
@@ -92,7 +98,7 @@ def write_audio(
     fingerprints can miss such a copy, since a faint sound may have no landmark.
     """
     original = lru_cache(_CACHED_TAKES)(_original)
-    denoised = lru_cache(_CACHED_TAKES)(partial(files.read, kind="denoised.wav"))
+    denoised = lru_cache(_CACHED_TAKES)(_denoised)
     written = []
     split_of: dict[bytes, str] = {}
     for done, info in enumerate(shards.assign(selection.clips), start=1):
@@ -104,7 +110,7 @@ def write_audio(
             selection.left_out["duplicate"] += 1
             continue
         if release.denoised:
-            audio = files.cut_wav(io.BytesIO(denoised(info.take_id)), span)
+            audio = wavs.cut(denoised(info.take_id), span)
         clip = WrittenClip(info, len(audio.samples))
         folder.write(info.path, _wav(audio))
         if release.mfcc:

@@ -6,19 +6,23 @@ from django.http import Http404, HttpRequest, HttpResponse
 from werkzeug.http import parse_range_header
 
 from arqam.corpus.models import Clip, Take
-from arqam.corpus.takes import files
+from arqam.corpus.takes import files, wav_cache, wavs
 from recognizer.audio import Audio
 from recognizer.audio.wav import to_wav
 
 
-def _kind(request: HttpRequest) -> files.Kind:
-    return "denoised.wav" if "denoised" in request.GET else "levelled.wav"
+def _wav(request: HttpRequest, take: Take) -> bytes:
+    kind: wav_cache.Kind = "denoised" if "denoised" in request.GET else "levelled"
+    if cached := wav_cache.read(take, kind):
+        return cached
+    original = files.original_audio(take.pk)
+    return wavs.denoised(original, take.words) if kind == "denoised" else wavs.levelled(original)
 
 
 def play_take(request: HttpRequest, take: Take) -> HttpResponse:
     """A take as a levelled WAV, or a denoised one if the address has `?denoised`."""
     try:
-        return _ranged(request, files.read(take.id, _kind(request)))
+        return _ranged(request, _wav(request, take))
     except FileNotFoundError:
         raise Http404 from None
 
@@ -26,7 +30,7 @@ def play_take(request: HttpRequest, take: Take) -> HttpResponse:
 def play_clip(request: HttpRequest, clip: Clip) -> HttpResponse:
     """A clip's span of what `play_take` gives."""
     try:
-        return _ranged(request, to_wav(files.read_span(clip.take_id, clip.span, _kind(request))))
+        return _ranged(request, to_wav(wavs.cut(_wav(request, clip.take), clip.span)))
     except FileNotFoundError:
         raise Http404 from None
 

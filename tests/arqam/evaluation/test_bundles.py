@@ -58,7 +58,6 @@ def stored_recordings():
 
 def test_a_model_is_scored_on_what_it_would_get_from_the_original(crowd, vowels):
     take = crowd[2].speaker.takes.get()
-    files.write(take.pk, "levelled.wav", sounds.wav(["oo"] * 3))
     train()
     version = vowels.versions.get()
     model = load_model(version.ref)
@@ -202,7 +201,7 @@ def test_a_cancelled_or_failed_evaluation_stores_nothing_and_can_be_asked_for_ag
     bundles.claim_and_score(evaluation.pk, lambda *_: researcher.post(cancel, {"cancel": ""}))
     assert not Evaluation.objects.filter(condition="codec").exists()
 
-    default_storage.delete(files.key(crowd[2].speaker.takes.get().pk, "original"))
+    default_storage.delete(files.key(crowd[2].speaker.takes.get().pk))
     for _ in range(2):
         address = researcher.post("/evaluations/?campaign=vowels", form).url
         work()

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
@@ -49,8 +50,8 @@ def test_the_sweeper_sends_a_lost_message_again(queued, django_capture_on_commit
 
 def test_a_take_that_keeps_failing_is_set_aside_and_can_be_retried(queued, admin):
     take = Take.objects.get()
-    original = files.read(take.id, "original")
-    default_storage.delete(files.key(take.id, "original"))
+    original = files.read(take.id)
+    default_storage.delete(files.key(take.id))
     for _ in range(leases.MAX_ATTEMPTS):
         with pytest.raises(FileNotFoundError):
             processing.process_take(queued)
@@ -58,7 +59,7 @@ def test_a_take_that_keeps_failing_is_set_aside_and_can_be_retried(queued, admin
     leases.sweep()
 
     assert "FileNotFoundError" in admin.get("/admin/campaigns/vowels/").text
-    files.write(take.id, "original", original)
+    default_storage.save(files.key(take.id), ContentFile(original))
     admin.post("/admin/campaigns/vowels/retry/")
     processing.process_take(queued)
     assert Clip.objects.count() == 3

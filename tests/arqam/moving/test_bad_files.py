@@ -97,7 +97,7 @@ def test_a_damaged_or_forged_file_changes_nothing(packed, tmp_path):
         assert state() == before, cause
 
     with zipfile.ZipFile(packed, "a") as extra:
-        extra.writestr(archive.FILES + files.key(own.pk, "original"), "not named by any packed row")
+        extra.writestr(archive.FILES + files.key(own.pk), "not named by any packed row")
     run("unpack_campaign", packed)
     assert before[0].items() < state()[0].items()
 
@@ -128,7 +128,7 @@ def test_a_withdrawal_spoils_a_packing_and_a_lost_file_is_reported(elsewhere, tm
         with pytest.raises(Refused, match="A speaker withdrew"):
             packing.pack_to_path(campaign, tmp_path / "packed", lambda *_: withdraw(leaving.speaker))
         assert not (tmp_path / "packed").exists()
-        default_storage.delete(files.key(lost.pk, "original"))
+        default_storage.delete(files.key(lost.pk))
         for refusal in ("lacks 1 files", "never overwritten"):
             with pytest.raises(CommandError, match=refusal):
                 run("pack_campaign", tmp_path / "packed", "--campaign", "vowels")

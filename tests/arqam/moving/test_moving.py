@@ -44,7 +44,7 @@ MOVED = """
     training.TrainingRun
 """
 # What an arrival changes on purpose, beside ids.
-CHANGED = {*Campaign.OF_A_MOVE, "slug", "denoised_pruned", "reviewer"}
+CHANGED = {*Campaign.OF_A_MOVE, "slug", "reviewer"}
 LINK = "a-private-link"
 IMPORTED = [("aa", "huda", 71), ("ee", "omar", 72)]
 
@@ -156,7 +156,7 @@ def test_a_campaign_arrives_whole_beside_others_and_carries_on(elsewhere, tmp_pa
     assert contents(moved) == before and contents(own) == own_before
     assert default_storage.open(own.releases.get().key).read() == own_release
     sweeping.sweep_storage()
-    for pattern in ("*.original", "*.levelled.wav", "*.arqam", "*.zip", "*.recording"):
+    for pattern in ("*.original", "*.arqam", "*.zip", "*.recording"):
         assert stored(tmp_path / "old", pattern), pattern
         assert set(stored(tmp_path / "old", pattern)) <= set(stored(settings.MEDIA_ROOT, pattern)), pattern
     kept_zip = b"".join(admin.get(f"/releases/{moved.releases.get(format='kaldi').pk}/download/").streaming_content)

@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from arqam.accounts.credentials.keys import create_key
 from arqam.corpus.models import Campaign, Take
-from arqam.corpus.takes import files, processing
+from arqam.corpus.takes import processing
 from arqam.jobs.models import Process
 from arqam.operations import pruning
 from arqam.privacy import sweeping
@@ -102,7 +102,7 @@ def test_pruning_keeps_the_live_the_recent_one_a_month_and_all_research(vowels, 
     vowels.runs.exclude(version__number=5).update(created_at=datetime(2020, 1, 1, tzinfo=UTC))
     Campaign.objects.filter(pk=vowels.pk).update(live_bundle=made[0].bundle)
     settings.KEEP_DAYS = 0
-    assert pruning.prune()["runs"] == 0
+    assert pruning.prune() == 0
     settings.KEEP_DAYS = 90
     pruning.prune()
     sweeping.delete_loose_files()
@@ -110,16 +110,6 @@ def test_pruning_keeps_the_live_the_recent_one_a_month_and_all_research(vowels, 
         2,
         6,
     ] and vowels.runs.count() == 14
-
-
-def test_a_pruned_denoised_copy_is_rebuilt_exactly(vowels, reviewer):
-    reviewed, waiting = Visitor(vowels).record(), Visitor(vowels).record()
-    approve(reviewer, reviewed)
-    before = files.read(reviewed.pk, "denoised.wav")
-    Take.objects.update(created_at=timezone.now() - timedelta(days=91))
-    assert [pruning.prune()["denoised"] for _ in range(2)] == [1, 0]
-    assert [default_storage.exists(files.key(take.pk, "denoised.wav")) for take in (reviewed, waiting)] == [False, True]
-    assert reviewer.get(f"/review/takes/{reviewed.pk}.wav?denoised").content == before
 
 
 def test_a_withdrawal_goes_through_when_its_list_cannot_be_written(vowels, settings, tmp_path):

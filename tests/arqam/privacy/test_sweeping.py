@@ -31,8 +31,8 @@ def test_the_sweep_removes_every_file_with_no_row_and_nothing_else(vowels):
     leave([*STRAYS, "the operator's own.txt"])
     with loose_files.writing("imports/coming.zip", ContentFile(b"a voice")):
         sweeping.sweep_storage()
-        assert set(inventory.stored_keys()) == {*files.keys(take.pk), "imports/coming.zip"}
-    assert set(inventory.stored_keys()) == set(files.keys(take.pk))
+        assert set(inventory.stored_keys()) == {files.key(take.pk), "imports/coming.zip"}
+    assert set(inventory.stored_keys()) == {files.key(take.pk)}
     assert default_storage.exists("the operator's own.txt")
 
 

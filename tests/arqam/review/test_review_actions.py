@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from arqam.corpus.models import Campaign, Clip, Review, Source, Speaker, Take
 from arqam.corpus.review import decisions, figures, queue
 from arqam.corpus.review.policy import apply_policy
-from arqam.corpus.takes import files
+from arqam.corpus.takes import files, wav_cache
 from arqam.errors import Refused
 from arqam.jobs.celery import app
 from tests import scored, sounds
@@ -242,8 +242,8 @@ def test_storage_is_never_read_inside_a_transaction(take, reviewer, monkeypatch)
 
 
 def test_a_recording_that_is_gone_is_not_found_and_can_still_be_rejected(take, reviewer):
-    for kind in files.KINDS:
-        default_storage.delete(files.key(take.pk, kind))
+    default_storage.delete(files.key(take.pk))
+    wav_cache.drop([take.pk])
     for path in (f"/review/takes/{take.pk}.wav", f"/review/clips/{take.clips.first().pk}.wav"):
         assert [reviewer.get(path + kind).status_code for kind in ("", "?denoised")] == [404, 404]
     opened = open_take(reviewer, take)

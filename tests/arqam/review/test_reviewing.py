@@ -41,7 +41,7 @@ def test_new_edges_rebuild_the_mfccs_from_the_original_and_undo_restores_them(ta
     opened["clips"][0].update(start=0.5, end=1.0)
     undo = save(reviewer, opened).json()["undoUrl"]
     clip = take.clips.first()
-    expected = mfcc(normalise(decode(files.read(take.id, "original")).cut(clip.span)))
+    expected = mfcc(normalise(decode(files.read(take.id)).cut(clip.span)))
 
     assert (clip.start, clip.end) == (0.5, 1.0)
     np.testing.assert_allclose(np.load(io.BytesIO(clip.features.mfcc)), expected, rtol=1e-3, atol=1e-3)

@@ -45,13 +45,8 @@ def test_a_new_model_replaces_a_live_one_whose_file_is_lost(vowels, takes):
     assert train(vowels).version.bundle == vowels.live_bundle
 
 
-def test_a_lost_copy_is_rebuilt_and_a_lost_original_is_called_lost(vowels, takes):
-    first = takes[0]
-    levelled = files.read(first.pk, "levelled.wav")
-    default_storage.delete(files.key(first.pk, "levelled.wav"))
-    assert files.read(first.pk, "levelled.wav") == levelled
-
-    default_storage.delete(files.key(first.pk, "original"))
+def test_a_lost_original_is_called_lost(vowels, takes):
+    default_storage.delete(files.key(takes[0].pk))
     run = train(vowels)
     assert (run.status, run.error_code) == ("failed", "missing_file")
     assert "Storage has lost the recording" in run.error

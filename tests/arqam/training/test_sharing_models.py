@@ -9,7 +9,7 @@ from django.core.management import call_command
 import recognizer
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
-from arqam.corpus.takes import files
+from arqam.corpus.takes import wavs
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.versions import sharing
 from recognizer.models.bundle import load_starter
@@ -28,7 +28,7 @@ def test_a_bundle_goes_to_another_campaign_with_its_card(vowels, admin, research
     packed, card = admin.get("/models/vowels/1/bundle/").content, researcher.get("/models/vowels/1/bundle/?card").text
     assert zipfile.ZipFile(io.BytesIO(packed)).read("README.md").decode() == card
     assert "3 clips by 1 speaker," in card and "| Their licences | CC0 |" in card and "holds its training" in card
-    template = files.read_span(take.id, take.clips.get(label="ee").span)
+    [template] = wavs.read_clips(take.id, [take.clips.get(label="ee").span])
     assert recognizer.load(packed).predict(template.samples, rate=template.rate).label == "ee"
 
     other = Campaign.objects.create(slug="other", vocabulary=sounds.WORDS[::-1])

@@ -81,9 +81,6 @@ class Archive:
 
 
 def carried_keys() -> Iterator[str]:
-    """The stored files that travel with the packed rows. A take's WAVs do not, since they can be rebuilt."""
+    """The stored files that travel with the packed rows."""
     key_files = {digests.KEY_FILE, *Campaign.with_deleted.using(SIDE).values_list("moved_key_file", flat=True)}
-    for key in inventory.named_keys(SIDE):
-        is_rebuilt = key.startswith("takes/") and key.endswith(".wav")
-        if key not in key_files and not is_rebuilt:
-            yield key
+    return (key for key in inventory.named_keys(SIDE) if key not in key_files)

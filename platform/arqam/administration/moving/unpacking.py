@@ -33,7 +33,6 @@ from arqam.jobs.models import JobStatus
 from arqam.privacy import digests, inventory, ledger, withdrawal
 from arqam.privacy.models import Withdrawal
 from arqam.releases.models import Release
-from recognizer.audio.wav import to_wav
 from recognizer.errors import UnusableAudio
 
 _IDS_AT_ONCE = 900
@@ -81,8 +80,7 @@ def unpack(file: IO[bytes], slug: str, *, on_file: OnProgress, on_stored: Callab
         shifts = renumbering.reserve()
         new_keys = _new_keys(carried, shifts)
         originals = _originals_of_cut_takes(new_keys)
-        levelled = [files.key(take_id, "levelled.wav") for take_id in originals.values()]
-        with loose_files.writing_many([*new_keys.values(), *levelled, *filter(None, [moved_key_file])]) as keep_files:
+        with loose_files.writing_many([*new_keys.values(), *filter(None, [moved_key_file])]) as keep_files:
             if moved_key_file:
                 default_storage.save(moved_key_file, ContentFile(source.digest_key))
             withdrawn_copies = _store_files(source, new_keys, originals, on_file)
@@ -132,24 +130,22 @@ def _new_keys(carried: list[str], shifts: Shifts) -> dict[str, str]:
 
 def _originals_of_cut_takes(keys: dict[str, str]) -> dict[str, uuid.UUID]:
     take_ids = tables.packed(Take).filter(status=JobStatus.DONE).values_list("pk", flat=True)
-    return {key: take_id for take_id in take_ids.iterator() if (key := files.key(take_id, "original")) in keys}
+    return {key: take_id for take_id in take_ids.iterator() if (key := files.key(take_id)) in keys}
 
 
 def _store_files(
     source: Archive, new_keys: dict[str, str], originals: dict[str, uuid.UUID], on_file: OnProgress
 ) -> dict[int, set[uuid.UUID]]:
-    """Store the files, and rebuild the levelled WAVs. Returns the takes that each tombstone here knows."""
+    """Store the files. Returns the takes that each tombstone here knows."""
     known_by = defaultdict(set)
     has_tombstones = Tombstone.objects.exists()
     for done, (key, new_key) in enumerate(new_keys.items(), start=1):
         with archive.reading(), source.zip.open(archive.FILES + key) as member:
             default_storage.save(new_key, File(member))
-        if take_id := originals.get(key):
+        if has_tombstones and (take_id := originals.get(key)):
             # It travels all the same, as it was.
             with suppress(UnusableAudio):
-                audio = files.original_audio(take_id)
-                files.write(take_id, "levelled.wav", to_wav(audio))
-                for tombstone_id in copies.withdrawn_by(copies.identify(audio)) if has_tombstones else ():
+                for tombstone_id in copies.withdrawn_by(copies.identify(files.original_audio(take_id))):
                     known_by[tombstone_id].add(take_id)
         on_file(done, len(new_keys))
     return known_by
@@ -198,7 +194,6 @@ def _store_rows(packed: Campaign, slug: str, moved_key_file: str, shifts: Shifts
             "speaker_shift": packed.speaker_shift + shifts[Speaker],
             "clip_shift": packed.clip_shift + shifts[Clip],
         },
-        Take: {"denoised_pruned": True},
     }
     for table in tables.paths():
         numbers.store(table, **replaced.get(table, {}))

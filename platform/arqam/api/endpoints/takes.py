@@ -92,7 +92,7 @@ def _read_prompt(campaign: Campaign, text: str) -> list[str]:
 def _was_made_from(take: Take, speaker: Speaker, prompt: list[str], audio: bytes) -> bool:
     if take.speaker_id != speaker.pk or take.prompt != prompt:
         return False
-    return files.read(take.pk, "original") == audio
+    return files.read(take.pk) == audio
 
 
 class OneTake(Endpoint):

@@ -43,7 +43,7 @@ def download(request: HttpRequest, visitor: Visitor) -> HttpResponseBase:
     takes = []
     with zipfile.ZipFile(zip_file, "w") as archive:
         for number, take in enumerate(speaker.takes.order_by("created_at"), start=1):
-            original = files.read(take.id, "original")
+            original = files.read(take.id)
             file_name = f"take-{number}.{file_suffix(original)}"
             archive.writestr(file_name, original)
             takes.append({"file": file_name, **_describe_take(take)})

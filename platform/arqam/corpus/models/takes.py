@@ -78,9 +78,8 @@ class Take(Job):
 
     model = models.CharField(max_length=64, blank=True)
     missing = models.JSONField(default=list)
-    # The [start, end] of each sound as the worker found it, from which the denoised copy can be rebuilt exactly.
+    # The [start, end] of each sound as the worker found it, from which the denoised sound is made.
     words = models.JSONField(default=list)
-    denoised_pruned = models.BooleanField(default=False)
     quality = models.JSONField(default=dict)
     flags = models.JSONField(default=list)
 

@@ -13,6 +13,7 @@ from arqam.accounts.models import User
 from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, Split, Take, Vote
 from arqam.corpus.review import votes
+from arqam.corpus.takes import wav_cache
 from recognizer.flags import Flag
 
 # Bits of a take's priority, so that each outranks all below it.
@@ -49,6 +50,8 @@ def refresh(take_id: uuid.UUID) -> None:
     if votes.disputes(pending):
         place["priority"] |= _DISPUTED
     Take.objects.filter(pk=take_id).update(**place)
+    if not place["needs_review"]:
+        wav_cache.drop([take_id])
 
 
 def place_in_queue(take: Take, clips: list[Clip]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from arqam.corpus.models import Campaign, Clip, ClipStatus
-from arqam.corpus.takes import exposure, files
+from arqam.corpus.takes import exposure, wavs
 from arqam.jobs.batches import batched
 from recognizer.audio import Floats, Span
 from recognizer.models.softmax import log_softmax
@@ -126,13 +126,16 @@ def _by_group(rows: list[_Row]) -> dict[_Group, list[int]]:
 
 def _described(rows: list[_Row]) -> tuple[list[_Row], Floats]:
     """The rows whose audio is still there, and a vector for each."""
-    found = []
-    vectors = []
+    by_take = defaultdict(list)
     for row in rows:
+        by_take[row.take_id].append(row)
+    vectors: dict[_Row, Floats] = {}
+    for take_id, of_take in by_take.items():
         with suppress(FileNotFoundError):
-            vectors.append(Instant().describe(files.read_span(row.take_id, row.span)))
-            found.append(row)
-    return found, np.array(vectors)
+            clips = wavs.read_clips(take_id, [row.span for row in of_take])
+            vectors.update(zip(of_take, map(Instant().describe, clips), strict=True))
+    found = [row for row in rows if row in vectors]
+    return found, np.array([vectors[row] for row in found])
 
 
 def _store(suspicions: dict[_Row, float | None]) -> None:

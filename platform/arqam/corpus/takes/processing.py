@@ -14,13 +14,12 @@ from arqam.corpus.review import queue
 from arqam.corpus.review.approval import approve_without_review
 from arqam.corpus.speakers import assign_split
 from arqam.corpus.studies import completion
-from arqam.corpus.takes import copies, exposure, files, fingerprint_index
+from arqam.corpus.takes import copies, exposure, files, fingerprint_index, wav_cache
 from arqam.corpus.words.respellings import Respeller
 from arqam.errors import ErrorCode
-from arqam.jobs import leases, loose_files
+from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Span
-from recognizer.audio.wav import to_wav
 from recognizer.errors import ModelUnavailable, UnusableAudio
 from recognizer.segmentation.notes import Note, NoteClip, process_labelled_note, process_note, process_word
 
@@ -36,10 +35,9 @@ def process_take(take_id: uuid.UUID | str) -> None:
             status = JobStatus.REFUSED if isinstance(error, UnusableAudio) else JobStatus.FAILED
             leases.finish(take, status, error=str(error), error_code=error.code)
             return
-        files.write(take.id, "levelled.wav", to_wav(note.audio))
-        files.write(take.id, "denoised.wav", to_wav(note.denoised()))
         mfccs = [files.pack_mfcc(clip.mfcc()) for clip in note.clips]
         _store(take, note, model_id, mfccs, copies.identify(note.audio))
+        wav_cache.fill(take.id, note.audio)
 
 
 def cut_again(take: Take, **fields: Any) -> None:
@@ -71,8 +69,7 @@ def _store(take: Take, note: Note, model_id: str, mfccs: list[bytes], identity: 
     note = _respelled(note, Respeller(campaign))
     speaker = Speaker.objects.filter(takes=take).first()
     if speaker is None:
-        # It was withdrawn meanwhile, perhaps before these two were written.
-        loose_files.discard([files.key(take.id, "levelled.wav"), files.key(take.id, "denoised.wav")])
+        # It was withdrawn meanwhile.
         return
     first = _index_and_find_first_copy(take, identity)
     if first:

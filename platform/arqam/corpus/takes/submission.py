@@ -52,7 +52,7 @@ class Original:
 @contextmanager
 def store_original(take_id: uuid.UUID, data: bytes) -> Iterator[Original]:
     """Write a take's file, before any lock is taken. It is deleted again unless the block commits a `store_take`."""
-    key = files.key(take_id, "original")
+    key = files.key(take_id)
     with loose_files.writing(key, ContentFile(data), is_named=Take.objects.filter(pk=take_id).exists) as hold:
         yield Original(take_id, hold)
 

@@ -2,12 +2,11 @@
 
 import itertools
 import random
-from functools import partial
 
 from django.db.models import QuerySet
 
 from arqam.corpus.models import Take
-from arqam.corpus.takes import files
+from arqam.corpus.takes import wavs
 from arqam.training.models import SnapshotClip
 from arqam.training.runs import snapshots
 from recognizer.audio import Floats, Span
@@ -24,8 +23,9 @@ def from_clips(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
     share = _MOST_CLIPS / max(1, clips.count())
     rng = random.Random(seed)
     rows = snapshots.read(clips, "take__speaker_id", "take_id", "start", "end")
+    spool = wavs.ClipSpool()
     return [
-        Example(label or None, str(speaker), partial(files.read_span, take, Span(start, end)))
+        Example(label or None, str(speaker), spool.loader(take, Span(start, end)))
         for label, speaker, take, start, end in rows
         if rng.random() < share
     ]
@@ -38,7 +38,7 @@ def pauses(in_training: QuerySet[SnapshotClip]) -> list[Floats]:
     for take in notes[:_MOST_PAUSES].prefetch_related("clips"):
         longest = _longest_pause(take)
         if longest and longest.seconds > _SHORTEST_PAUSE_SECONDS:
-            noises.append(files.read_span(take.id, longest).samples)
+            noises += [pause.samples for pause in wavs.read_clips(take.id, [longest])]
     return noises
 
 
