@@ -48,7 +48,7 @@ def draft_the_study(admin):
     settings = {"slug": "etude", "default_language": "fr", "words": "\n".join("0123456789")}
     save(admin, "/admin/new-campaign/", **name, **settings, target_list="Moroccan = 1\nAlgerian = 5")
     text = "# Pourquoi cette étude\nNous enregistrons votre voix pour la recherche.\nVous pouvez vous retirer."
-    save(admin, f"{ADMIN}consent/", choices={"publication": "optional"}, text_fr=text)
+    save(admin, f"{ADMIN}consent/", choices={"publication": "optional"}, text_fr=text, text_ar="", text_en="")
     home = {
         "text_fr": "Où avez-vous grandi ?",
         "choice_list": "city\nvillage",

@@ -10,12 +10,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from arqam.administration import campaign_lists, stale_forms
-from arqam.administration.consent.form import licence_field, text_field
+from arqam.administration.consent.text import ConsentTextForm
 from arqam.administration.short_names import ShortNameField
 from arqam.administration.texts_field import TextsField
 from arqam.administration.words import changes
 from arqam.administration.words.forms import WordListField
 from arqam.corpus import campaigns
+from arqam.corpus.consent import terms
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.live import ModelRef, load_model
 from arqam.corpus.models import Campaign
@@ -35,7 +36,7 @@ _MOST_TAKES_PER_SPEAKER = 100
 _LARGEST_BLOCK = 100
 _LONGEST_STRING = 20
 # Once a campaign exists, these have pages of their own.
-_FIRST_FIELDS = ("words", "text", "licence")
+_FIRST_FIELDS = ("words", "text", "languages_agree", "licence")
 _CONSENT_FIELDS = ("text", "licence")
 _PROMPT_FIELDS = (
     "block_size",
@@ -59,7 +60,7 @@ class Overtaken(Exception):
     """The campaign changed between a form's validation and its saving."""
 
 
-class CampaignForm(forms.ModelForm):
+class CampaignForm(ConsentTextForm, forms.ModelForm):
     """A campaign's main settings. Two admins' edits to different fields are both kept."""
 
     words = WordListField(is_whole=True)
@@ -69,8 +70,6 @@ class CampaignForm(forms.ModelForm):
         max_length=100,
         extensible=True,
     )
-    text = text_field()
-    licence = licence_field()
     dialect_list = _text_area(
         gettext_lazy("Dialects to offer"), gettext_lazy("Leave empty to offer the Arabic varieties.")
     )
@@ -111,17 +110,6 @@ class CampaignForm(forms.ModelForm):
         label=gettext_lazy("Percent of machine-approved takes sent for audit"), min_value=1, max_value=100
     )
     model = forms.ChoiceField(label=gettext_lazy("Model"), choices=[(name, name) for name in MODEL_NAMES])
-
-    sections = (
-        (gettext_lazy("The campaign"), ("name", "slug", "default_language", "language", "words")),
-        (gettext_lazy("Consent"), ("text", "licence")),
-        (
-            gettext_lazy("Recording"),
-            ("register", "takes_per_speaker", "shuffled", "dialect_list", "target_list", "form_list"),
-        ),
-        (gettext_lazy("Long lists, strings and pictures"), _PROMPT_FIELDS),
-        (gettext_lazy("Review and training"), ("review_policy", "audit_percent", "model")),
-    )
 
     class Meta:
         model = Campaign
@@ -188,7 +176,14 @@ class CampaignForm(forms.ModelForm):
 
     def grouped(self) -> Iterator[tuple[Any, list[forms.BoundField]]]:
         """Each section's title and fields."""
-        for title, names in self.sections:
+        sections = {
+            _("The campaign"): ("name", "slug", "default_language", "language", "words"),
+            _("Consent"): self.text_fields(),
+            _("Recording"): ("register", "takes_per_speaker", "shuffled", "dialect_list", "target_list", "form_list"),
+            _("Long lists, strings and pictures"): _PROMPT_FIELDS,
+            _("Review and training"): ("review_policy", "audit_percent", "model"),
+        }
+        for title, names in sections.items():
             if fields := [self[name] for name in names if name in self.fields]:
                 yield title, fields
 
@@ -321,8 +316,7 @@ def _initial_values(campaign: Campaign | None) -> dict[str, Any]:
     instance = campaign or Campaign()
     plain_fields = {name: getattr(instance, name) for name in CampaignForm.Meta.fields}
     if campaign is None:
-        consent = campaigns.find_campaign(None).consent
-        return {**plain_fields, "text": consent.text, "licence": consent.licence, "model": TAGGER_NAMES[0]}
+        return {**plain_fields, **terms.for_new_campaign(), "model": TAGGER_NAMES[0]}
     return {
         **plain_fields,
         "words": lists.as_table(changes.entries_of(campaign, campaign.vocabulary)),

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from arqam.corpus import campaigns, speakers
 from arqam.corpus.consent import markup
-from arqam.corpus.models import Agreement, Campaign, Speaker, Study
+from arqam.corpus.models import Agreement, Campaign, Consent, Speaker, Study
 from arqam.privacy.withdrawal import withdraw
 from arqam.releases.contents import gather
 from tests.arqam.api.test_api_work import API, NEW_SPEAKER, program
@@ -184,11 +184,29 @@ def test_the_speaker_has_a_copy_and_the_admin_a_table_until_they_withdraw(study,
     assert table() == []
 
 
-def test_rewriting_one_language_names_those_left_behind(digits, admin):
+@pytest.mark.parametrize("address", ["/admin/campaigns/arabic-digits/consent/", "/admin/new-campaign/"])
+def test_a_text_rewritten_in_one_language_is_saved_only_once_the_others_are_settled(digits, admin, address):
+    fields = {"text_en": "As the board approved it.", "name_en": "New", "slug": "new", "words": "a b", "language": "en"}
+    approved = Consent.objects.filter(text__en=fields["text_en"])
+    page = Page(admin, address)
+    assert "languages_agree" not in page.response.text
+
+    refused = page.form(address).send(admin, **fields).text
+    assert "earlier wording in: العربيّة · français" in refused and "languages_agree" in refused
+    assert not approved.exists()
+
+    Page(admin, address).form(address).send(admin, languages_agree="on", **fields)
+    assert sorted(approved.get().text) == ["ar", "en", "fr"]
+
+
+def test_the_shipped_text_promises_publication_only_as_the_clause_allows(digits, admin):
     address = f"/admin/campaigns/{digits.slug}/consent/"
+    shipped = digits.consent.text
 
-    def saved(**texts):
-        return Page(admin, address).form(address).send(admin, **texts).text
+    Page(admin, address).form(address).send(admin, publication="optional")
+    assert all(digits.consent.text[language] != shipped[language] for language in ("ar", "en", "fr"))
+    assert "If you agree to it below, they may be published" in digits.consent.text["en"]
+    assert admin.get("/admin/new-campaign/").context["form"].initial["text"] == shipped
 
-    assert "earlier wording in: العربيّة" in saved(text_en="As the board approved it.")
-    assert "earlier wording" not in saved(licence="CC0")
+    Page(admin, address).form(address).send(admin, publication="")
+    assert digits.consent.text == shipped

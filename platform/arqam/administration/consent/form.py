@@ -8,12 +8,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from arqam.administration.consent.text import ConsentTextForm
 from arqam.administration.texts_field import TextsField, offer_languages
 from arqam.corpus import campaigns
 from arqam.corpus.consent import terms
 from arqam.corpus.models import Campaign, Consent, Minors
 
-LONGEST_TEXT_CHARACTERS = 20_000
 LONGEST_CLAUSE_CHARACTERS = 1000
 MOST_CLAUSES = 20
 
@@ -25,27 +25,9 @@ _PUBLICATION = (
 )
 
 
-def text_field() -> TextsField:
-    return TextsField(
-        label=gettext_lazy("Consent text"),
-        help_text=gettext_lazy(
-            "Each line is a point. Start a heading with #. Write a link as [words](https://…). "
-            "Speakers may read any of these languages, so empty those that you do not keep up to date."
-        ),
-        max_length=LONGEST_TEXT_CHARACTERS,
-        rows=8,
-    )
-
-
-def licence_field() -> forms.CharField:
-    return forms.CharField(label=gettext_lazy("Licence"), max_length=200, widget=forms.TextInput({"dir": "auto"}))
-
-
-class TermsForm(forms.Form):
+class TermsForm(ConsentTextForm):
     """The text, clauses and age check. `revision` is the version that the page showed."""
 
-    text = text_field()
-    licence = licence_field()
     publication = forms.ChoiceField(
         label=gettext_lazy("May the recordings be published?"),
         help_text=gettext_lazy("Releases leave out whoever declines."),
@@ -92,7 +74,7 @@ class TermsForm(forms.Form):
 
     def grouped(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
         """Each section's title and fields."""
-        yield _("Consent"), [self["text"], self["licence"]]
+        yield _("Consent"), [self[name] for name in self.text_fields()]
         yield _("Publication"), [self["publication"], self["publication_text"]]
         clause_fields = [self[f"{name}{row}"] for row in self._rows for name in ("clause", "required")]
         yield _("Clauses, each with a box to tick"), clause_fields
@@ -108,7 +90,9 @@ class TermsForm(forms.Form):
     def store(self) -> bool:
         """Save a new version if anything changed. False, with an error, if someone else has saved one meanwhile."""
         latest = campaigns.lock(self.campaign.pk).consent
-        values = {name: self.cleaned_data.get(name) for name in Consent.TERMS} | {"clauses": self._clauses()}
+        values = {name: self.cleaned_data.get(name) for name in Consent.TERMS}
+        values["clauses"] = clauses = self._clauses()
+        values["text"] = terms.fitted_to_clauses(self.cleaned_data["text"], clauses)
         if str(latest.version) != self.data.get("revision") and values != latest.terms:
             self.revision = latest.version
             message = _("Someone saved version %(version)s after you opened the page. Save again to replace it.")
@@ -116,13 +100,6 @@ class TermsForm(forms.Form):
             return False
         campaigns.set_consent(self.campaign, **values)
         return True
-
-    def languages_left_behind(self) -> list[str]:
-        """Those whose text stayed as it was, while another's was rewritten."""
-        before, after = self.initial["text"], self.cleaned_data["text"]
-        kept = [code for code in after if after[code] == before.get(code)]
-        is_rewritten = any(code in before and code not in kept for code in after)
-        return kept if is_rewritten else []
 
     def _clauses(self) -> list[dict[str, Any]]:
         fields = self.cleaned_data

@@ -10,7 +10,6 @@ from arqam.accounts.receipts import Done, once
 from arqam.administration.consent.form import TermsForm
 from arqam.corpus.consent import export, terms
 from arqam.corpus.models import Campaign
-from arqam.corpus.texts import language_name
 from arqam.web.attachments import attachment
 
 
@@ -20,20 +19,11 @@ def edit(request: StaffRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, slug=slug)
     form = TermsForm(request.POST or None, campaign)
     if form.is_valid() and form.store():
-        return Done(request.path, _saved_message(campaign.consent.version, form.languages_left_behind()))
+        message = _("Speakers now agree to version %(version)s.") % {"version": campaign.consent.version}
+        return Done(request.path, message)
     versions = campaign.consents.annotate(agreed=Count("agreements")).order_by("-version")
     context = {"campaign": campaign, "form": form, "versions": versions}
     return render(request, "administration/consent/edit.html", context)
-
-
-def _saved_message(version: int, left_behind: list[str]) -> str:
-    message = _("Speakers now agree to version %(version)s.") % {"version": version}
-    if left_behind:
-        reminder = _(
-            "They can still read the earlier wording in: %(languages)s. Rewrite or empty it if it now differs."
-        )
-        message += " " + reminder % {"languages": " · ".join(map(language_name, left_behind))}
-    return message
 
 
 @admins_only

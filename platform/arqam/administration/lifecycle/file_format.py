@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from PIL import Image
 from rest_framework import serializers
 
-from arqam.administration.consent.form import LONGEST_CLAUSE_CHARACTERS, LONGEST_TEXT_CHARACTERS, MOST_CLAUSES
+from arqam.administration.consent.form import LONGEST_CLAUSE_CHARACTERS, MOST_CLAUSES
+from arqam.administration.consent.text import LONGEST_TEXT_CHARACTERS
 from arqam.corpus.models import Campaign, Consent, Question, Study, WordDetails
 from arqam.corpus.texts import LANGUAGE_CODE
 from arqam.corpus.words import lists, pictures

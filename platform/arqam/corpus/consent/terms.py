@@ -1,11 +1,12 @@
 """A version of the consent, worded in one language."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf.locale import LANG_INFO
 from django.utils.safestring import SafeString
 
-from arqam.corpus import texts
+from arqam.corpus import campaigns, texts
 from arqam.corpus.consent import markup
 from arqam.corpus.models import Consent
 
@@ -15,6 +16,12 @@ PUBLISH_WORDING = {
     "ar": "أوافق على نشر تسجيلاتي في مجموعة بيانات مفتوحة.",
     "en": "My recordings may be published in an open dataset.",
     "fr": "Mes enregistrements peuvent être publiés dans un jeu de données ouvert.",
+}
+# What the shipped text says of publication, and what it says instead where a speaker may decline.
+_ON_PUBLICATION = {
+    "ar": ("، وقد تُنشر مع لهجتك", "، وإن وافقتَ على النشر أدناه فقد تُنشر مع لهجتك"),
+    "en": ("They may be published, with your", "If you agree to it below, they may be published, with your"),
+    "fr": ("Ils peuvent être publiés, avec", "Si vous l’acceptez ci-dessous, ils peuvent être publiés, avec"),
 }
 
 
@@ -70,3 +77,20 @@ def wording(consent: Consent, language: str = "") -> Wording:
         written_in = texts.nearest_language(clause["text"], language, default)
         clauses.append(Clause(clause["key"], clause["required"], clause["text"].get(written_in, "")))
     return Wording(consent, language, consent.text.get(language, ""), clauses)
+
+
+def fitted_to_clauses(text: texts.Texts, clauses: list[dict[str, Any]]) -> texts.Texts:
+    """The text, with the shipped sentence on publication agreeing with the clauses. An admin's own words stay."""
+    is_optional = any(clause["key"] == PUBLISH and not clause["required"] for clause in clauses)
+    fitted = dict(text)
+    for language in text.keys() & _ON_PUBLICATION.keys():
+        always, if_agreed = _ON_PUBLICATION[language]
+        old, new = (always, if_agreed) if is_optional else (if_agreed, always)
+        fitted[language] = text[language].replace(old, new)
+    return fitted
+
+
+def for_new_campaign() -> dict[str, Any]:
+    """The default campaign's text and licence, without its clauses."""
+    consent = campaigns.find_campaign(None).consent
+    return {"text": fitted_to_clauses(consent.text, []), "licence": consent.licence}
