@@ -3,6 +3,8 @@
 An upload carries a signed ticket and no cookie, so a take sent late from a shared phone goes to its own speaker.
 """
 
+import json
+import uuid
 from http import HTTPStatus
 
 from django.conf import settings
@@ -34,7 +36,17 @@ def upload_context() -> dict[str, object]:
 
 def ticket_for(speaker: Speaker) -> str:
     """Signed text that names a speaker and the consent that they have given."""
-    return signing.Signer(salt=_TICKET_SALT).sign_object([str(speaker.public_id), speaker.consent_id])
+    return _signer(speaker).sign_object([str(speaker.public_id), speaker.consent_id])
+
+
+def _signer(speaker: Speaker) -> signing.Signer:
+    """Its key is in the database, so a waiting take outlasts a new secret key, as after a restore on another machine.
+
+    A campaign that has moved has another id, and its consents' ids have changed with it.
+    """
+    key = f"{speaker.link_digest} {speaker.campaign_id}" if speaker.link_digest else settings.SECRET_KEY
+    # Phones may still hold takes whose tickets Arqam 0.1 signed with the secret key.
+    return signing.Signer(key=key, salt=_TICKET_SALT, fallback_keys=[settings.SECRET_KEY])
 
 
 @csrf_exempt
@@ -71,8 +83,17 @@ def _submit(request: HttpRequest) -> Take:
 def _read_ticket(ticket: str) -> tuple[Speaker, int]:
     """The speaker, and the id of the consent under which they recorded."""
     try:
-        public_id, consent_id = signing.Signer(salt=_TICKET_SALT).unsign_object(ticket)
-        speaker = Speaker.objects.get(public_id=public_id)
+        speaker = Speaker.objects.get(public_id=_claimed_id(ticket))
+        _public_id, consent_id = _signer(speaker).unsign_object(ticket)
     except (signing.BadSignature, Speaker.DoesNotExist):
         raise Refused(_("This speaker can no longer send recordings."), ErrorCode.SPEAKER_GONE) from None
     return speaker.merged_into or speaker, consent_id
+
+
+def _claimed_id(ticket: str) -> uuid.UUID:
+    """The speaker that a ticket names, before its signature is checked. Raises `BadSignature`."""
+    try:
+        public_id, _consent_id = json.loads(signing.b64_decode(ticket.partition(":")[0].encode()))
+        return uuid.UUID(str(public_id))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise signing.BadSignature from error

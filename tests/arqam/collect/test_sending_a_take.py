@@ -4,6 +4,7 @@ import uuid
 
 import numpy as np
 import pytest
+from django.core import signing
 from django.test import Client
 
 from arqam.corpus import campaigns
@@ -55,6 +56,22 @@ def test_sending_twice_stores_once(vowels):
     visitor, take_id = Visitor(vowels), uuid.uuid4()
     assert [visitor.send(sounds.wav(), id=take_id).status_code for _ in range(2)] == [201, 201]
     assert Take.objects.count() == 1
+
+
+def test_a_waiting_take_is_accepted_after_the_secret_key_has_changed(vowels, settings):
+    visitor = Visitor(vowels)
+    settings.SECRET_KEY = "that of the machine on which the backup was restored"
+    assert visitor.send(sounds.wav()).status_code == 201
+
+
+def test_a_ticket_is_good_only_with_its_speakers_key_or_the_secret_key(vowels):
+    visitor, other = Visitor(vowels), Visitor(vowels)
+    borrowed = f"{visitor.ticket.partition(':')[0]}:{other.ticket.partition(':')[2]}"
+    assert visitor.send(sounds.wav(), ticket=borrowed).status_code == 409
+
+    claim = [str(visitor.speaker.public_id), vowels.consent.pk]
+    from_first_release = signing.Signer(salt="arqam.upload").sign_object(claim)
+    assert visitor.send(sounds.wav(), ticket=from_first_release).status_code == 201
 
 
 def test_anothers_take_id_overwrites_nothing(vowels):
