@@ -155,7 +155,7 @@ def test_a_later_version_publishes_only_what_is_recorded_under_it(study, admin):
 def test_the_api_takes_clauses_and_never_changes_a_choice(study):
     client = program()
     listed = client.get(API + "campaigns/?campaign=vowels").json()["results"][0]["consent"]
-    assert (listed["text_ar"], listed["text_en"]) == ("", listed["text"]["en"])
+    assert list(listed["text"]) == ["en"]
     new = NEW_SPEAKER | {"consent_version": 2, "accepted": [listed["clauses"][0]["key"]]}
     assert "no clause “x”" in client.post(API + "speakers/", new | {"accepted": ["x"]}).json()["error"]
 

@@ -25,13 +25,11 @@ class ClauseSerializer(serializers.Serializer):
 
 class ConsentSerializer(serializers.ModelSerializer):
     text = serializers.DictField(child=serializers.CharField(), help_text="By language code.")
-    text_ar = serializers.CharField(source="text.ar", default="")
-    text_en = serializers.CharField(source="text.en", default="")
     clauses = ClauseSerializer(many=True)
 
     class Meta:
         model = Consent
-        fields = ("version", "text", "text_ar", "text_en", "licence", "clauses", "minors", "age_required")
+        fields = ("version", "text", "licence", "clauses", "minors", "age_required")
 
 
 class QuestionSerializer(serializers.Serializer):
