@@ -22,7 +22,10 @@ COLUMNS = {
     "age_band": "As given, or unknown.",
     "split": "train, validation or test.",
     "seconds": "The clip's length.",
-    "approved_by": "reviewer: a person here. import: the label came with the recording. machine: a model alone.",
+    "approved_by": (
+        "reviewer: approved here, at the review desk or through the API. import: the label came with the recording. "
+        "machine: a model alone."
+    ),
     "licence": "The terms for this clip.",
 }
 
