@@ -25,7 +25,7 @@ lint: .venv/.installed node_modules/.installed
 	$(BIN)/lint-imports --no-cache
 	$(SCRATCH) $(BIN)/arqam makemigrations --check --dry-run
 
-bench: .venv/.installed
+bench: .venv/.installed build/readers/.installed build/faster-whisper/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 messages: .venv/.installed
@@ -48,6 +48,8 @@ node_modules/.installed: package.json package-lock.json
 	touch $@
 
 build/readers/.installed: tests/readers/requirements.txt
-	$(PYTHON) -m venv --clear build/readers
-	build/readers/bin/pip install --quiet --disable-pip-version-check --requirement $<
+build/faster-whisper/.installed: benchmarks/whisper_peer/requirements.txt
+build/readers/.installed build/faster-whisper/.installed:
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $^
 	touch $@
