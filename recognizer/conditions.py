@@ -6,13 +6,13 @@ They need no corpus and no Keras, but SciPy and soundfile, which the platform ha
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
 from recognizer.audio import Audio, Floats
 from recognizer.audio.decoding import decode
 from recognizer.errors import BadSetting
+from recognizer.starter_files import STARTERS_FOLDER
 from recognizer.training.augmentation.codecs import voice_note
 from recognizer.training.augmentation.signals import amplitude
 from recognizer.training.augmentation.telephone import telephone_line
@@ -105,4 +105,4 @@ def _babble(rng: np.random.Generator, length: int) -> Floats:
 
 @cache
 def _babble_recording() -> Floats:
-    return decode((resources.files("recognizer") / "starters" / BABBLE_FILE).read_bytes()).samples
+    return decode((STARTERS_FOLDER / BABBLE_FILE).read_bytes()).samples

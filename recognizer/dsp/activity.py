@@ -4,10 +4,11 @@ import numpy as np
 
 from recognizer.audio import Audio, Floats, Ints, Mask, Span, decibels
 from recognizer.dsp.filters import moving_mean
-from recognizer.dsp.spectrum import BIN_HZ, FRAMES_PER_SECOND, power_spectrum
+from recognizer.dsp.percentiles import percentile
+from recognizer.dsp.spectrum import BIN_HZ, FRAMES_PER_SECOND, band_between, power_spectrum
 
-_SPEECH_BAND = (BIN_HZ >= 120) & (BIN_HZ <= 7000)
-_HISS_BAND = (BIN_HZ >= 2800) & (BIN_HZ <= 7600)
+_SPEECH_BAND = band_between(120, 7000)
+_HISS_BAND = band_between(2800, 7600)
 _LOUDNESS_SMOOTHING_FRAMES = 3
 
 # The noise floor is measured in each of these bands.
@@ -29,7 +30,7 @@ _MAJORITY_FRAMES = 5
 _LONGEST_INNER_PAUSE_FRAMES = 28
 
 
-def loudness(power: Floats, band: Mask = _SPEECH_BAND) -> Floats:
+def loudness(power: Floats, band: slice = _SPEECH_BAND) -> Floats:
     """Decibels for each frame of a power spectrum, on an arbitrary scale."""
     return decibels(moving_mean(power[:, band].sum(axis=1, dtype=np.float64), _LOUDNESS_SMOOTHING_FRAMES))
 
@@ -39,15 +40,19 @@ def rise_above_noise(power: Floats) -> Floats:
     bands = np.add.reduceat(power, BAND_EDGE_BINS, axis=1, dtype=np.float64)[:, :-1]
     bands = moving_mean(bands, BAND_SMOOTHING_FRAMES, axis=0)
     lowest_floor = bands.max() * LOWEST_FLOOR_RATIO + 1e-12
-    floor = np.maximum(np.percentile(bands, FLOOR_PERCENTILE, axis=0), lowest_floor)
+    floor = np.maximum(percentile(bands, FLOOR_PERCENTILE), lowest_floor)
     return decibels((bands / floor).mean(axis=1))
 
 
 def runs(active: Mask, *, bridge: int) -> list[slice]:
     """Stretches of active frames, joined where they are at most `bridge` frames apart."""
-    frames = np.flatnonzero(active)
-    groups = np.split(frames, np.flatnonzero(np.diff(frames) > bridge) + 1)
-    return [slice(int(group[0]), int(group[-1]) + 1) for group in groups if len(group)]
+    frames = active.nonzero()[0]
+    if not len(frames):
+        return []
+    is_gap = frames[1:] - frames[:-1] > bridge
+    firsts = [int(frames[0]), *frames[1:][is_gap].tolist()]
+    lasts = [*frames[:-1][is_gap].tolist(), int(frames[-1])]
+    return [slice(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def to_span(frames: slice) -> Span:
@@ -80,7 +85,7 @@ def word_extent_in_spectrum(power: Floats) -> Span:
 
 def _loud_frames(level: Floats) -> Mask:
     peak_db = float(level.max())
-    background_db = float(np.percentile(level, _BACKGROUND_PERCENTILE))
+    background_db = float(percentile(level, _BACKGROUND_PERCENTILE))
     threshold_db = max(peak_db - _WORD_RANGE_DB, background_db + _WORD_ABOVE_BACKGROUND_DB)
     # A closely cropped word has no background to rise from.
     return level > min(threshold_db, peak_db - _NARROWEST_WORD_RANGE_DB)
@@ -88,5 +93,5 @@ def _loud_frames(level: Floats) -> Mask:
 
 def _hissing_frames(power: Floats, *, peak_db: float) -> Mask:
     hiss = loudness(power, _HISS_BAND)
-    background_db = float(np.percentile(hiss, _BACKGROUND_PERCENTILE))
+    background_db = float(percentile(hiss, _BACKGROUND_PERCENTILE))
     return hiss > max(peak_db - _HISS_RANGE_DB, background_db + _HISS_ABOVE_BACKGROUND_DB)

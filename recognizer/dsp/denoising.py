@@ -6,6 +6,7 @@ import numpy as np
 
 from recognizer.audio import RATE, Audio, Floats, Mask, Span
 from recognizer.dsp.filters import moving_mean
+from recognizer.dsp.percentiles import median, percentile
 from recognizer.dsp.spectrum import short_time_fft, squared_magnitude
 
 # These frames overlap by half under a root Hann window, so that they add up to sound again. A note's spectrum does not.
@@ -35,8 +36,8 @@ def pause_frames(powers: Floats, times: Floats, words: Sequence[Span]) -> Mask:
         first, last = np.searchsorted(times, (word.start - _ONSET_SECONDS, word.end + _TAIL_SECONDS))
         in_pause[first:last] = False
     if in_pause.sum() < _FEWEST_PAUSE_FRAMES:
-        return powers <= np.percentile(powers, _QUIETEST_PERCENTILE)
-    return in_pause & (powers <= _LOUDEST_STEADY_RATIO * np.median(powers[in_pause]))
+        return powers <= percentile(powers, _QUIETEST_PERCENTILE)
+    return in_pause & (powers <= _LOUDEST_STEADY_RATIO * median(powers[in_pause]))
 
 
 def denoise(audio: Audio, words: Sequence[Span]) -> Audio:
@@ -49,6 +50,8 @@ def denoise(audio: Audio, words: Sequence[Span]) -> Audio:
     noise = power[pause_frames(power.sum(axis=1), times, words)].mean(axis=0)
     smoothed = moving_mean(moving_mean(power, _SMOOTHING_FRAMES, axis=0), _SMOOTHING_BINS, axis=1)
     gain = 1 - _OVER_SUBTRACTION * noise / np.maximum(smoothed, 1e-20)
-    frames = np.fft.irfft(spectrum * np.maximum(gain, _LEAST_GAIN)) * _WINDOW
+    spectrum *= np.maximum(gain, _LEAST_GAIN)
+    frames = np.fft.irfft(spectrum)
+    frames *= _WINDOW
     overlapped = frames[:-1, _HOP:] + frames[1:, :_HOP]
     return Audio(overlapped.ravel()[:length])

@@ -8,6 +8,7 @@ and of the starters can be made again, but not those of withdrawn recordings.
 """
 
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ LANDMARK = np.dtype(
     ]
 )
 
-# The second is the stricter, so that a peak near one limit cannot come and go between two copies.
+# The second is the stricter in every way, so that a peak near one limit cannot come and go between two copies.
 _LOOKED_UP = Prominence(below_word_db=15, below_loudest_db=33, above_background_db=5, reach_frames=4)
 _STORED = Prominence(below_word_db=12, below_loudest_db=30, above_background_db=7)
 
@@ -47,6 +48,10 @@ _GROUP_SIZE = 512
 _GROUP_BITS = 10
 _RUNNERS_UP = 5
 _PROBES_PER_KEY = 64
+# Neighbouring frames share most of their keys, so this many are looked at to find those.
+_CANDIDATES_PER_KEY = 4 * _PROBES_PER_KEY
+# Enough to spread the cost of each call, and few enough to stay in the processor's cache.
+_PEAKS_AT_ONCE = 8
 
 # A codec moves a peak by a few frames, and a flat one by more.
 _PEAK_SHIFTS = np.arange(-6, 7)
@@ -56,6 +61,7 @@ _ROUNDING_SHIFTS = np.arange(-1, 2)
 # Similarities of sketches are cosines.
 _ALIKE_BY_SKETCH_ALONE = 0.53
 _ALIKE_ENOUGH_TO_CHECK = 0.2
+_SIGN_OF_BIT = np.array([-1, 1], np.float32)
 
 # One coherent landmark proves shared sound. Two real takes by one training speaker reached 0.36,
 # and 0.44 when trimmed to the word or given the same buzz.
@@ -111,11 +117,12 @@ class Query:
 
     def __init__(self, audio: Audio) -> None:
         self._spectrogram = Spectrogram(audio)
-        self._peaks_by_probe: dict[int, list[int]] = {}
+        self._peaks_by_probe: dict[int, tuple[int, ...]] = {}
+        self._keys_at: dict[int, Ints] = {}
         self._sketches_near: dict[int, Floats] = {}
-        for peak in self._spectrogram.peaks(_LOOKED_UP).tolist():
-            for probe in self._probes_near(peak):
-                self._peaks_by_probe.setdefault(probe, []).append(peak)
+        peaks = self._spectrogram.peaks(_LOOKED_UP)
+        for first in range(0, len(peaks), _PEAKS_AT_ONCE):
+            self._add_peaks(peaks[first : first + _PEAKS_AT_ONCE])
 
     @property
     def probes(self) -> list[int]:
@@ -125,7 +132,8 @@ class Query:
         frames = self._spectrogram.peaks(_STORED)
         landmarks = np.zeros(len(frames), LANDMARK)
         landmarks["frame"] = frames
-        landmarks["keys"] = _ranked_keys(self._spectrogram, frames, runners_up=1)[0][..., 0].T
+        for index, frame in enumerate(frames.tolist()):
+            landmarks["keys"][index] = self._keys_at[frame]
         landmarks["sketch"] = np.packbits(self._unrounded_sketches(frames) > 0, axis=1)
         landmarks["phases"] = packed_phases(self._spectrogram, frames)
         level = self._spectrogram.level
@@ -155,17 +163,24 @@ class Query:
         moments = [(own / FRAMES_PER_SECOND, other / FRAMES_PER_SECOND) for own, other in sorted(shared)]
         return Overlap(moments, is_contained=bool(is_stored.all()))
 
-    def _probes_near(self, peak: int) -> set[int]:
-        """The likeliest keys for a copy of this peak to have been stored under."""
+    def _add_peaks(self, peaks: Ints) -> None:
+        """Notes each peak's own keys, and as its probes, those that a copy of it is likeliest to be stored under."""
         level = self._spectrogram.level
-        near = np.unique((peak + _PEAK_SHIFTS).clip(0, len(level) - 1))
-        frames = near[level[near] >= level[peak] - _FLAT_DB]
-        probes: set[int] = set()
-        for keys, scores in zip(*_ranked_keys(self._spectrogram, frames, _RUNNERS_UP), strict=True):
-            # Each frame's best key comes first, whatever it scores.
-            order = np.argsort(scores.max(axis=1, keepdims=True) - scores, axis=None, kind="stable")
-            probes.update(list(dict.fromkeys(keys.ravel()[order[: 4 * _PROBES_PER_KEY]].tolist()))[:_PROBES_PER_KEY])
-        return probes
+        near = peaks[:, None] + _PEAK_SHIFTS
+        is_inside = (near >= 0) & (near < len(level))
+        is_flat = is_inside & (level.take(near, mode="clip") >= level[peaks, None] - _FLAT_DB)
+        frames = near[is_flat]
+        keys, shortfalls = _ranked_keys(self._spectrogram, frames)
+        self._keys_at.update(zip(frames.tolist(), keys[..., 0].T.copy(), strict=True))
+        ends = is_flat.sum(axis=1).cumsum().tolist()
+        for peak, (start, end) in zip(peaks.tolist(), pairwise([0, *ends]), strict=True):
+            self._add_probes(peak, _likeliest(keys[:, start:end], shortfalls[:, start:end]))
+
+    def _add_probes(self, peak: int, probes: list[int]) -> None:
+        peaks_by_probe: dict[int, tuple[int, ...]] = dict.fromkeys(probes, (peak,))
+        for shared in peaks_by_probe.keys() & self._peaks_by_probe.keys():
+            peaks_by_probe[shared] = (*self._peaks_by_probe[shared], peak)
+        self._peaks_by_probe.update(peaks_by_probe)
 
     def _offsets(self, stored: Fingerprint) -> list[int]:
         """How many frames later than in the stored recording its landmarks seem to be in this one."""
@@ -205,7 +220,7 @@ class Query:
         return is_inside & is_as_loud & (is_in_matched_word | is_between_words)
 
     def _unrounded_sketches(self, frames: Ints) -> Floats:
-        return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch")[:, : 8 * SHORT_SKETCH_BYTES]
+        return rotated(self._spectrogram.detail(frames, _FOR_SKETCHES), "sketch", kept=8 * SHORT_SKETCH_BYTES)
 
     def _best_similarity(self, probe: int, short_sketch: bytes) -> float:
         sketch = np.frombuffer(short_sketch, np.uint8)
@@ -214,10 +229,9 @@ class Query:
     def _similarity(self, peak: int, sketch: NDArray[np.uint8]) -> float:
         """The best cosine between the detail near a peak and the one that a sketch was made from."""
         if peak not in self._sketches_near:
-            self._sketches_near[peak] = self._unrounded_sketches(peak + _PEAK_SHIFTS).copy()
-        values = self._sketches_near[peak]
-        signs = np.unpackbits(sketch).astype(np.float32) * 2 - 1
-        return float((values @ signs / np.abs(values).sum(axis=1).clip(min=1)).max())
+            values = self._unrounded_sketches(peak + _PEAK_SHIFTS)
+            self._sketches_near[peak] = values / np.abs(values).sum(axis=1, keepdims=True).clip(min=1)
+        return float((self._sketches_near[peak] @ _SIGN_OF_BIT.take(np.unpackbits(sketch))).max())
 
 
 def _distances(frames: Ints, others: Ints) -> Ints:
@@ -225,18 +239,42 @@ def _distances(frames: Ints, others: Ints) -> Ints:
     return np.abs(frames[:, None] - others).min(axis=1)
 
 
-def _ranked_keys(spectrogram: Spectrogram, frames: Ints, runners_up: int) -> tuple[Ints, Floats]:
-    """Keys, and how well each fits its frame. Both have shape (KEYS_PER_LANDMARK, frames, runners_up ** 3)."""
+def _ranked_keys(spectrogram: Spectrogram, frames: Ints) -> tuple[Ints, Floats]:
+    """Each frame's keys with the best first, and how much worse than that one each fits.
+
+    Both have shape (KEYS_PER_LANDMARK, frames, _RUNNERS_UP ** 3).
+    """
     details = {sharpness: spectrogram.detail(frames, sharpness) for sharpness in set(_FOR_KEYS)}
-    tables = np.stack([rotated(details[sharpness], f"key {table}") for table, sharpness in enumerate(_FOR_KEYS)])
-    groups = tables[..., : _GROUPS * _GROUP_SIZE].reshape(*tables.shape[:2], _GROUPS, _GROUP_SIZE)
-    places = np.argpartition(np.abs(groups), -runners_up)[..., -runners_up:]
-    values = np.take_along_axis(groups, places, axis=-1)
-    digits = 2 * places + (values > 0)
+    groups = np.empty((KEYS_PER_LANDMARK, len(frames), _GROUPS * _GROUP_SIZE), np.float32)
+    for table, sharpness in enumerate(_FOR_KEYS):
+        groups[table] = rotated(details[sharpness], f"key {table}", kept=_GROUPS * _GROUP_SIZE)
+    places, values = _largest(groups.reshape(-1, _GROUP_SIZE))
+    shape = (KEYS_PER_LANDMARK, len(frames), _GROUPS, _RUNNERS_UP)
+    digits = (2 * places + (values > 0)).reshape(shape)
+    sizes = np.abs(values).reshape(shape)
     keys = np.arange(KEYS_PER_LANDMARK).reshape(-1, 1, 1)
     scores = np.zeros(keys.shape, np.float32)
     for group in range(_GROUPS):
-        shape = (*tables.shape[:2], runners_up ** (group + 1))
-        keys = (keys[..., None] << _GROUP_BITS | digits[:, :, group, None]).reshape(shape)
-        scores = (scores[..., None] + np.abs(values[:, :, group, None])).reshape(shape)
-    return keys, scores
+        keys = (keys[..., None] << _GROUP_BITS | digits[:, :, group, None]).reshape(*shape[:2], -1)
+        scores = (scores[..., None] + sizes[:, :, group, None]).reshape(keys.shape)
+    return keys, scores[..., :1] - scores
+
+
+def _largest(rows: Floats) -> tuple[Ints, Floats]:
+    """The places and values of each row's `_RUNNERS_UP` largest in size, in order. `argpartition` is much slower."""
+    sizes = np.abs(rows)
+    each_row = np.arange(len(rows))
+    places = np.empty((len(rows), _RUNNERS_UP), int)
+    for rank in range(_RUNNERS_UP):
+        places[:, rank] = sizes.argmax(axis=1)
+        sizes[each_row, places[:, rank]] = -1
+    return places, rows[each_row[:, None], places]
+
+
+def _likeliest(keys: Ints, shortfalls: Floats) -> list[int]:
+    """The best few of each table, from `_ranked_keys` of one peak's frames. Each frame's best is among them."""
+    orders = shortfalls.reshape(KEYS_PER_LANDMARK, -1).argsort()[:, :_CANDIDATES_PER_KEY]
+    probes: list[int] = []
+    for table, order in zip(keys, orders, strict=True):
+        probes += islice(dict.fromkeys(table.take(order).tolist()), _PROBES_PER_KEY)
+    return probes

@@ -3,12 +3,12 @@
 import io
 from collections.abc import Iterable
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
 from recognizer.audio import Audio
 from recognizer.dsp.fingerprints import KEYS_PER_LANDMARK, SHORT_SKETCH_BYTES, Query
+from recognizer.starter_files import STARTERS_FOLDER
 
 STARTERS_FILE = "heard.npy"
 
@@ -38,12 +38,15 @@ class KnownRecordings:
 
     def find(self, query: Query) -> str | None:
         """The digest of a recording that this one shares sound with."""
+        if not len(self._rows):
+            return None
         probes = np.array(query.probes, np.uint32)
-        starts = np.searchsorted(self._sorted_keys, probes, side="left")
-        ends = np.searchsorted(self._sorted_keys, probes, side="right")
-        for hit in np.flatnonzero(starts < ends):
-            for row in self._rows[self._order[starts[hit] : ends[hit]] // KEYS_PER_LANDMARK]:
-                if query.holds(int(probes[hit]), row["sketch"].tobytes()):
+        starts = self._sorted_keys.searchsorted(probes)
+        is_known = self._sorted_keys.take(starts, mode="clip") == probes
+        for probe, start in zip(probes[is_known], starts[is_known], strict=True):
+            end = self._sorted_keys.searchsorted(probe, side="right")
+            for row in self._rows[self._order[start:end] // KEYS_PER_LANDMARK]:
+                if query.holds(int(probe), row["sketch"].tobytes()):
                     return row["digest"].tobytes().hex()
         return None
 
@@ -54,5 +57,5 @@ def known_to_starters() -> KnownRecordings:
 
     The index lies beside the bundles, so it serves every model whose `heard` has these digests, however old.
     """
-    with (resources.files("recognizer") / "starters" / STARTERS_FILE).open("rb") as file:
+    with (STARTERS_FOLDER / STARTERS_FILE).open("rb") as file:
         return KnownRecordings(np.load(file, allow_pickle=False))

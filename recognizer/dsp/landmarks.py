@@ -9,11 +9,12 @@ from functools import cache, cached_property
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from recognizer.audio import RATE, Audio, Floats, Ints, decibels
+from recognizer.dsp.percentiles import percentile
+from recognizer.dsp.spectrum import framed, with_zeros
 
 FRAMES_PER_SECOND = 125
 # The length of `detail`'s vectors.
@@ -65,10 +66,11 @@ class Sharpness:
 
 class Spectrogram:
     def __init__(self, audio: Audio) -> None:
-        samples = soxr.resample(audio.samples.astype(np.float32) / max(audio.peak, _TINY), RATE, _RATE)
-        frames = sliding_window_view(np.pad(samples, WINDOW_LENGTH // 2), WINDOW_LENGTH)[::HOP]
+        samples = soxr.resample(audio.samples.astype(np.float32, copy=False) / max(audio.peak, _TINY), RATE, _RATE)
+        frames = framed(with_zeros(samples, WINDOW_LENGTH // 2), WINDOW_LENGTH, hop=HOP)
         self._spectra = fft.rfft(frames * _WINDOW)[:, _BINS].copy()
         self._magnitudes = np.abs(self._spectra)
+        self._is_silent = not self._magnitudes.max()
         self.level = decibels(np.square(self._magnitudes).sum(axis=1))
 
     def __len__(self) -> int:
@@ -88,12 +90,12 @@ class Spectrogram:
     def peaks(self, prominence: Prominence) -> Ints:
         """The frames at which the level peaks. The loudest is always one, unless all is silent."""
         level = self.level
-        if not self._magnitudes.any():
+        if self._is_silent:
             return np.zeros(0, int)
         chosen = level == _loudest_within(level, prominence.reach_frames)
         chosen &= level >= _loudest_within(level, _WORD_REACH_FRAMES) - prominence.below_word_db
         chosen &= level >= level.max() - prominence.below_loudest_db
-        chosen &= level >= np.percentile(level, _BACKGROUND_PERCENTILE) + prominence.above_background_db
+        chosen &= level >= percentile(level, _BACKGROUND_PERCENTILE) + prominence.above_background_db
         chosen[level.argmax()] = True
         return np.flatnonzero(chosen)
 
@@ -113,9 +115,9 @@ class Spectrogram:
         return vectors
 
 
-def rotated(vectors: Floats, name: str) -> Floats:
-    """The random rotation of that name, scaled so that a unit vector's values have unit variance."""
-    return fft.dct(vectors * _signs(name), norm="ortho") * np.float32(np.sqrt(DIMENSIONS))
+def rotated(vectors: Floats, name: str, *, kept: int) -> Floats:
+    """The first `kept` values of the random rotation of that name, scaled so that a unit vector's have variance 1."""
+    return fft.dct(vectors * _signs(name), norm="ortho", overwrite_x=True)[:, :kept] * np.float32(np.sqrt(DIMENSIONS))
 
 
 @cache

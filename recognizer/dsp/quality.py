@@ -9,7 +9,8 @@ from recognizer.audio import Floats, Ints, Span, decibels
 from recognizer.dsp.activity import to_frames
 from recognizer.dsp.analysis import Analysis
 from recognizer.dsp.denoising import pause_frames
-from recognizer.dsp.spectrum import BIN_HZ, FRAMES_PER_SECOND
+from recognizer.dsp.percentiles import percentile
+from recognizer.dsp.spectrum import BIN_HZ, FRAMES_PER_SECOND, band_between
 from recognizer.flags import Flag
 
 _NOISY_BELOW_DB = 12
@@ -17,7 +18,7 @@ _QUIET_BELOW_DB = -48
 _CLIPPED_ABOVE_SHARE = 0.01
 _MUFFLED_BELOW_HZ = 3000
 
-_ABOVE_RUMBLE_BAND = BIN_HZ >= 80
+_ABOVE_RUMBLE_BAND = band_between(80)
 _LOWEST_SNR_DB = -10
 _HIGHEST_SNR_DB = 80
 _BANDWIDTH_RANGE_DB = 55
@@ -83,7 +84,7 @@ class QualityMeter:
     def _snr_db(self, frames: Ints) -> float:
         # The frames hold the noise as well as the voice.
         ratio = self._frame_powers[frames].mean() / (self._noise_power + 1e-20) - 1
-        return float(np.clip(decibels(ratio), _LOWEST_SNR_DB, _HIGHEST_SNR_DB))
+        return float(min(max(decibels(ratio), _LOWEST_SNR_DB), _HIGHEST_SNR_DB))
 
     def _bandwidth_hz(self, frames: Ints) -> int:
         spectrum = decibels(self._power[frames].mean(axis=0) / (self._peak**2 + 1e-20))
@@ -103,7 +104,7 @@ class QualityMeter:
 def _clipped_share(samples: Floats) -> float:
     """The share of samples that clipping pushed down to a ceiling. A later change of volume does not hide it."""
     magnitudes = np.abs(samples)
-    ceiling = np.percentile(magnitudes, _CEILING_PERCENTILE)
-    in_top_tenth = magnitudes > _TOP_TENTH * ceiling
-    in_second_tenth = (magnitudes > _SECOND_TENTH * ceiling) & ~in_top_tenth
-    return max(0.0, float(in_top_tenth.mean() - in_second_tenth.mean()))
+    ceiling = percentile(magnitudes, _CEILING_PERCENTILE)
+    in_top_tenth = np.count_nonzero(magnitudes > _TOP_TENTH * ceiling)
+    in_second_tenth = np.count_nonzero(magnitudes > _SECOND_TENTH * ceiling) - in_top_tenth
+    return max(0.0, float(in_top_tenth / len(samples) - in_second_tenth / len(samples)))

@@ -38,14 +38,25 @@ def power_spectrum(audio: Audio, *, padding_frames: int = 0) -> Floats:
 
     Its shape is (1 + samples // 160, 201), with `padding_frames` more at each end, as if silence lay there.
     """
-    padded = np.pad(audio.samples, FFT_SIZE // 2 + padding_frames * HOP)
+    padded = with_zeros(audio.samples, FFT_SIZE // 2 + padding_frames * HOP)
     return squared_magnitude(short_time_fft(padded, HANN, hop=HOP))
+
+
+def with_zeros(values: Floats, count: int) -> Floats:
+    """`count` zeros before and after values of one dimension. `numpy.pad` spends longer on reading its options."""
+    zeros = np.zeros(count, values.dtype)
+    return np.concatenate([zeros, values, zeros])
+
+
+def framed(samples: Floats, length: int, *, hop: int) -> Floats:
+    """A view of each whole window, with shape (frames, length)."""
+    return sliding_window_view(samples, length)[::hop]
 
 
 def short_time_fft(samples: Floats, window: Floats, *, hop: int, fft_size: int | None = None) -> np.ndarray:
     """The complex spectrum of each whole window of `samples`, with shape (frames, fft_size // 2 + 1)."""
     fft_size = fft_size or len(window)
-    frames = sliding_window_view(samples, len(window))[::hop]
+    frames = framed(samples, len(window), hop=hop)
     # With no `norm`, NumPy works in double precision and takes four times as long. The window undoes its scaling.
     return np.fft.rfft(frames * (window * fft_size), fft_size, norm="forward")
 
@@ -53,6 +64,11 @@ def short_time_fft(samples: Floats, window: Floats, *, hop: int, fft_size: int |
 def squared_magnitude(spectrum: np.ndarray) -> Floats:
     """The power of each complex value. It is quicker than squaring `abs`, which takes a square root."""
     return spectrum.real**2 + spectrum.imag**2
+
+
+def band_between(low_hz: float, high_hz: float = RATE / 2) -> slice:
+    """The bins of a power spectrum from one frequency to another, both included."""
+    return slice(int(BIN_HZ.searchsorted(low_hz)), int(BIN_HZ.searchsorted(high_hz, side="right")))
 
 
 def mel_filters(scale: MelScale) -> Floats:

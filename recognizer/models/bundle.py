@@ -5,7 +5,6 @@ import json
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
-from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from recognizer.audio import Floats
 from recognizer.errors import ModelUnavailable
 from recognizer.models.front_ends import TAGGER_NAMES, Levelling
+from recognizer.starter_files import STARTERS_FOLDER
 
 # Format 2 adds a tagger's encoder and `context_weight`.
 FORMAT = 2
@@ -145,7 +145,7 @@ def load_starter(name: str = "lstm") -> Bundle:
     """A model for Arabic digits that ships with Arqam."""
     if name not in TAGGER_NAMES:
         raise ModelUnavailable(f"There is no starter named {name!r}. Choose from {', '.join(TAGGER_NAMES)}.")
-    return Bundle.from_bytes((resources.files("recognizer") / "starters" / f"{name}.arqam").read_bytes())
+    return Bundle.from_bytes((STARTERS_FOLDER / f"{name}.arqam").read_bytes())
 
 
 def _pack_array(array: Floats) -> bytes:

@@ -1,7 +1,6 @@
 """Our own speech encoder, distilled from Whisper. It knows no word list, and runs without TensorFlow."""
 
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from recognizer.audio import Audio, Floats
 from recognizer.dsp.spectrum import FFT_SIZE, HOP, power_spectrum
 from recognizer.models.runtime import open_session
 from recognizer.models.tags import FRAMES_PER_STEP, STEP_SAMPLES
+from recognizer.starter_files import STARTERS_FOLDER
 
 FILE_NAME = "encoder.onnx"
 # The file states its own reach under these names.
@@ -68,4 +68,4 @@ class Encoder:
 @cache
 def load_encoder() -> Encoder:
     """The encoder that ships with Arqam."""
-    return Encoder((resources.files("recognizer") / "starters" / FILE_NAME).read_bytes())
+    return Encoder((STARTERS_FOLDER / FILE_NAME).read_bytes())

@@ -7,6 +7,8 @@ import numpy as np
 
 from recognizer.audio import Audio, Floats, Span
 from recognizer.dsp.analysis import PADDING_FRAMES, Analysis, analyse
+from recognizer.dsp.percentiles import percentile
+from recognizer.dsp.spectrum import with_zeros
 from recognizer.models.bundle import Bundle, Calibration
 from recognizer.models.front_ends import FrontEnd, build_front_end
 from recognizer.models.model import Prediction, Sound, summarise
@@ -53,7 +55,7 @@ class Tagging:
         """The steps of each sound, and whether it is faint. A network trained on words deep in noise imagines some."""
         sounds = find_words(self.tags, self.positions)
         peaks_db = [float(self.rise[steps].max()) for steps in sounds]
-        typical_db = float(np.percentile(peaks_db or [0], TYPICAL_PEAK_PERCENTILE))
+        typical_db = float(percentile(peaks_db or [0], TYPICAL_PEAK_PERCENTILE))
         return [
             (steps, self._is_faint(steps, peak_db, typical_db)) for steps, peak_db in zip(sounds, peaks_db, strict=True)
         ]
@@ -103,11 +105,11 @@ def context_bias(scores: Floats, calibration: Calibration) -> Floats:
 
     A doubtful sound in a number is probably a digit, and one in a sentence is probably not.
     """
-    is_other = calibrated(scores, calibration).argmax(axis=1) == 0
-    odds_of_other = np.empty(len(scores))
+    is_other = (calibrated(scores, calibration).argmax(axis=1) == 0).tolist()
+    odds_of_other = []
     for index in range(len(scores)):
-        around = np.r_[is_other[max(0, index - NEIGHBOURS) : index], is_other[index + 1 :][:NEIGHBOURS]]
-        odds_of_other[index] = (1 + around.sum()) / (1 + (~around).sum())
+        around = is_other[max(0, index - NEIGHBOURS) : index] + is_other[index + 1 : index + 1 + NEIGHBOURS]
+        odds_of_other.append((1 + around.count(True)) / (1 + around.count(False)))
     return calibration.context_weight * np.log(odds_of_other)
 
 
@@ -158,11 +160,15 @@ class Tagger:
         """`tag`, for a recording that has been analysed already."""
         steps = len(analysis.padded_power) // FRAMES_PER_STEP
         whole_steps = slice(steps * FRAMES_PER_STEP)
-        features = self.front_end(analysis.padded_power[None, whole_steps]).astype(np.float32)
-        frame_rise = np.pad(analysis.rise, PADDING_FRAMES)[whole_steps]
+        features = self.front_end(analysis.padded_power[None, whole_steps]).astype(np.float32, copy=False)
+        frame_rise = with_zeros(analysis.rise, PADDING_FRAMES)[whole_steps]
         step_rise = frame_rise.reshape(steps, FRAMES_PER_STEP).max(axis=1)
         return Tagging.from_logits(self.logits(features)[0], step_rise, analysis.audio.seconds)
 
     def predict(self, audio: Audio) -> Prediction:
         """Every word of the vocabulary in a recording."""
-        return read_words(self.tag(audio), self.bundle.labels, self.bundle.calibration)
+        return self.predict_analysed(analyse(audio))
+
+    def predict_analysed(self, analysis: Analysis) -> Prediction:
+        """`predict`, for a recording that has been analysed already."""
+        return read_words(self.tag_analysed(analysis), self.bundle.labels, self.bundle.calibration)

@@ -25,8 +25,9 @@ class _Trellis:
     """
 
     in_word: Floats
-    in_silence: Floats
-    entering_word: Floats
+    in_silence: list[float]
+    after_word: list[float]
+    entering_word: list[float]
 
 
 def find_words(tags: Floats, positions: Floats) -> list[slice]:
@@ -39,20 +40,23 @@ def find_words(tags: Floats, positions: Floats) -> list[slice]:
 
 
 def _fill_trellis(tags: Floats, positions: Floats) -> _Trellis:
-    scores = tags[:, None, OTHER:] + positions[:, :, None]
+    """Whatever is one number to a step is a plain float, since NumPy takes far longer over so little."""
+    scores = (tags[:, None, OTHER:] + positions[:, :, None]).astype(np.float64)
     steps, _, sound_tags = scores.shape
-    in_word = np.full((steps + 1, POSITIONS, sound_tags), -np.inf)
-    in_silence = np.zeros(steps + 1)
-    entering_word = np.zeros(steps)
-    advancing = np.empty((POSITIONS, sound_tags))
-    for step in range(steps):
-        after_word = in_word[step, _WORD_END].max()
-        entering_word[step] = max(in_silence[step], after_word - NO_PAUSE_COST) - START_COST
-        in_silence[step + 1] = max(in_silence[step], after_word) + tags[step, SILENCE]
-        advancing[0] = entering_word[step]
-        advancing[1:] = in_word[step, :_WORD_END]
-        in_word[step + 1] = np.maximum(in_word[step], advancing) + scores[step]
-    return _Trellis(in_word, in_silence, entering_word)
+    # A row for entering a word lies before its positions, so each position's way in is the row above it.
+    states = np.full((steps + 1, 1 + POSITIONS, sound_tags), -np.inf)
+    trellis = _Trellis(states[:, 1:], in_silence=[0.0], after_word=[-np.inf], entering_word=[])
+    for step, silence in enumerate(tags[:, SILENCE].tolist()):
+        in_silence = trellis.in_silence[step]
+        after_word = trellis.after_word[step]
+        entering_word = max(in_silence, after_word - NO_PAUSE_COST) - START_COST
+        states[step, 0] = entering_word
+        reached = np.maximum(states[step, :-1], trellis.in_word[step], out=trellis.in_word[step + 1])
+        reached += scores[step]
+        trellis.entering_word.append(entering_word)
+        trellis.in_silence.append(max(in_silence, after_word) + silence)
+        trellis.after_word.append(max(reached[_WORD_END].tolist()))
+    return trellis
 
 
 def _backtrack(trellis: _Trellis) -> list[slice]:
@@ -60,7 +64,7 @@ def _backtrack(trellis: _Trellis) -> list[slice]:
     step = len(trellis.entering_word)
     cost_of_ending = 0.0
     while step > 0:
-        if trellis.in_silence[step] >= trellis.in_word[step, _WORD_END].max() - cost_of_ending:
+        if trellis.in_silence[step] >= trellis.after_word[step] - cost_of_ending:
             step -= 1
             cost_of_ending = 0.0
         else:
@@ -72,12 +76,12 @@ def _backtrack(trellis: _Trellis) -> list[slice]:
 
 
 def _word_start(trellis: _Trellis, *, stop: int) -> int:
-    in_word = trellis.in_word[:, :, trellis.in_word[stop, _WORD_END].argmax()]
+    in_word = trellis.in_word[:, :, trellis.in_word[stop, _WORD_END].argmax()].tolist()
     step = stop
     position = _WORD_END
     while position >= 0:
         step -= 1
-        advancing = in_word[step, position - 1] if position else trellis.entering_word[step]
-        if advancing > in_word[step, position]:
+        advancing = in_word[step][position - 1] if position else trellis.entering_word[step]
+        if advancing > in_word[step][position]:
             position -= 1
     return step

@@ -64,16 +64,17 @@ def process_word(audio: Audio, label: str, model: Model | None) -> Note:
     require_sound(audio)
     analysis = analyse(audio)
     cut = _manual_cut(label, Span(0, audio.seconds), word_extent_in_spectrum(analysis.power))
-    segmentation = Segmentation([with_prediction(audio, cut, model)], missing=[])
+    segmentation = Segmentation([with_prediction(analysis, cut, model)], missing=[])
     return _measure_note(analysis, segmentation)
 
 
 def process_labelled_note(audio: Audio, labelled_spans: Sequence[tuple[str, Span]], model: Model | None) -> Note:
     """Measures a note that came with its words' labels and edges, which the model only checks. Raises `Silent`."""
     require_sound(audio)
+    analysis = analyse(audio)
     cuts = [_manual_cut(label, span, word_extent(audio.cut(span))) for label, span in labelled_spans]
-    segmentation = Segmentation([with_prediction(audio, cut, model) for cut in cuts], missing=[])
-    return _measure_note(analyse(audio), segmentation)
+    segmentation = Segmentation([with_prediction(analysis, cut, model) for cut in cuts], missing=[])
+    return _measure_note(analysis, segmentation)
 
 
 def process_manual_cuts(audio: Audio, labelled_spans: Sequence[tuple[str | None, Span]]) -> list[NoteClip]:
@@ -94,7 +95,7 @@ def _measure_note(analysis: Analysis, segmentation: Segmentation) -> Note:
     labelled_words = [cut.word for cut in segmentation.cuts if cut.label]
     meter = QualityMeter(analysis, all_words)
     clips = [_measure_clip(analysis.audio, cut, meter) for cut in segmentation.cuts]
-    quality = meter.measure(labelled_words or all_words)
+    quality = clips[0].quality if len(clips) == 1 else meter.measure(labelled_words or all_words)
     flags = set(quality.flags)
     for clip in clips:
         flags.update(clip.cut.flags)

@@ -87,18 +87,22 @@ def segment(
     if isinstance(model, Tagger | HeadModel) and _knows_enough(model, shown_words):
         cuts = _cut_by_model(analysis, shown_words, times, model)
     else:
-        cuts = [with_prediction(audio, cut, model) for cut in _cut_by_sound(analysis, prompt, times)]
+        cuts = [with_prediction(analysis, cut, model) for cut in _cut_by_sound(analysis, prompt, times)]
     if not cuts:
         raise NoSpeech("No speech was found in the recording, only background noise.")
     return Segmentation(cuts, missing_words(prompt, [cut.label for cut in cuts]))
 
 
-def with_prediction(audio: Audio, cut: Cut, model: Model | None) -> Cut:
+def with_prediction(analysis: Analysis, cut: Cut, model: Model | None) -> Cut:
     """The cut with what the model hears in it, flagged if that is not its label. The label stays."""
     if model is None or cut.label not in model.bundle.labels:
         return cut
     assert cut.label is not None
-    prediction = model.predict(audio.cut(cut.span))
+    clip = analysis.audio.cut(cut.span)
+    if isinstance(model, Tagger) and len(clip.samples) == len(analysis.audio.samples):
+        prediction = model.predict_analysed(analysis)
+    else:
+        prediction = model.predict(clip)
     flags = cut.flags if prediction.label == cut.label else (*cut.flags, Flag.DOUBTFUL)
     return replace(cut, heard=prediction.label, confidence=prediction.probabilities.get(cut.label), flags=flags)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from recognizer.audio import Floats
 from recognizer.dsp.activity import runs
+from recognizer.dsp.percentiles import median
 from recognizer.models.bundle import Calibration
 from recognizer.models.model import Sound
 from recognizer.models.tagger import NOISE_SWELLS_DB, Tagging, calibrated, context_bias
@@ -57,7 +58,7 @@ def string_lattice(tagging: Tagging, calibration: Calibration) -> Lattice:
     if not clear:
         return []
     pieces = list(_pieces(tagging, sorted(clear + _possible_words(tagging), key=lambda steps: steps.start)))
-    usual_steps = float(np.median([steps.stop - steps.start for steps in clear]))
+    usual_steps = median([steps.stop - steps.start for steps in clear])
     stretches = list(_stretches(pieces))
     sounds = _sounds(tagging, [steps for _, steps in stretches], calibration)
     lattice = [Arc(node, node + 1, 0.0, None) for node in range(len(pieces))]
@@ -74,7 +75,7 @@ def _possible_words(tagging: Tagging) -> list[slice]:
     """The faint and the missed sounds that could belong to the string. The others are the background's own swells."""
     clear = tagging.sounds
     faint = [steps for steps, is_faint in tagging.candidates if is_faint]
-    usual_db = float(np.median([tagging.rise[steps].max() for steps in clear]))
+    usual_db = median([tagging.rise[steps].max() for steps in clear])
     quietest_db = min(NOISE_SWELLS_DB, usual_db - _FAR_BELOW_THE_WORDS_DB)
     is_near = np.zeros(len(tagging.rise), bool)
     for steps in clear:

@@ -9,12 +9,12 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib import resources
 from typing import TypeVar
 
 import numpy as np
 
 from recognizer.audio.decoding import decode
+from recognizer.starter_files import STARTERS_FOLDER
 from recognizer.training.augmentation.codecs import to_opus
 from recognizer.training.examples import Example, Sentence, SpokenWord
 
@@ -58,7 +58,7 @@ class Rehearsal:
 
 def load_rehearsal() -> Rehearsal:
     """The shipped recordings. The lone words count as one speaker's."""
-    packed = (resources.files("recognizer") / "starters" / FILE_NAME).read_bytes()
+    packed = (STARTERS_FOLDER / FILE_NAME).read_bytes()
     archive = zipfile.ZipFile(io.BytesIO(packed))
     index = json.loads(archive.read(_INDEX))
     words = [

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from recognizer.audio import RATE, Floats
+from recognizer.starter_files import STARTERS_FOLDER
 from recognizer.training.augmentation.codecs import to_opus
 from recognizer.training.starters.corpora import read
 
@@ -49,7 +50,7 @@ def _talker(rng: np.random.Generator, voice: str) -> Floats:
 def main() -> None:
     rng = np.random.default_rng(0)
     babble = np.sum([_talker(rng, voice) for voice in _VOICES], axis=0)
-    (Path(__file__).parents[2] / "starters/babble.opus").write_bytes(to_opus(babble, bit_rate=_BIT_RATE))
+    (STARTERS_FOLDER / "babble.opus").write_bytes(to_opus(babble, bit_rate=_BIT_RATE))
 
 
 if __name__ == "__main__":

@@ -9,10 +9,11 @@ from recognizer.dsp.activity import word_extent
 from recognizer.dsp.analysis import analyse
 from recognizer.dsp.denoising import denoise
 from recognizer.dsp.fingerprints import Fingerprint, Query
-from recognizer.dsp.known_recordings import known_to_starters
+from recognizer.dsp.known_recordings import STARTERS_FILE, known_to_starters
 from recognizer.models.bundle import load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.segmentation.margins import clip_spans
+from recognizer.starter_files import STARTERS_FOLDER
 from tests import sounds
 
 ENCODINGS = [
@@ -132,3 +133,23 @@ def test_the_starters_know_their_own_recordings_in_any_encoding(corpora, split, 
     for example in corpora.digits(split)[::61]:
         found = known_to_starters().find(Query(decode(sounds.reencoded(example.load(), bit_rate=24_000))))
         assert (found in digests) if heard else (found is None)
+
+
+def test_a_recording_still_gets_the_keys_and_sketches_that_were_stored_for_it(corpora):
+    """Tombstones cannot be made again, so these may never change. The starters' index was stored long ago."""
+    rows = np.load(STARTERS_FOLDER / STARTERS_FILE)
+    for example in corpora.digits("train")[::50]:
+        audio = example.load()
+        stored = rows[rows["digest"] == np.void(bytes.fromhex(audio.digest()))]
+        expected = [(row["keys"].tolist(), row["sketch"].tobytes()) for row in stored]
+        assert Query(audio).fingerprint().short_landmarks() == expected
+
+
+def test_taking_peaks_in_batches_changes_no_probe_and_no_key(corpora, monkeypatch):
+    note = decode((corpora.root / "voice-notes/fast-s02-01.opus").read_bytes())
+    batched = Query(note)
+    monkeypatch.setattr("recognizer.dsp.fingerprints._PEAKS_AT_ONCE", 1)
+    one_by_one = Query(note)
+    assert batched.probes == one_by_one.probes
+    assert batched.fingerprint().to_bytes() == one_by_one.fingerprint().to_bytes()
+    assert batched.fingerprint().keys <= set(batched.probes)

@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import zipfile
-from importlib import resources
 
 import pytest
 
@@ -11,11 +10,12 @@ from recognizer.errors import ModelUnavailable
 from recognizer.models.bundle import Bundle, load_starter
 from recognizer.models.encoder import load_encoder
 from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.starter_files import STARTERS_FOLDER
 
 
 @pytest.mark.parametrize("name", TAGGER_NAMES)
 def test_a_starter_is_small_and_survives_a_round_trip(name):
-    shipped = (resources.files("recognizer") / "starters" / f"{name}.arqam").read_bytes()
+    shipped = (STARTERS_FOLDER / f"{name}.arqam").read_bytes()
     again = Bundle.from_bytes(load_starter(name).to_bytes())
     assert len(shipped) < 6_000_000
     assert again.labels == tuple("0123456789")

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from recognizer.models.encoder import FILE_NAME
+from recognizer.starter_files import STARTERS_FOLDER
 from recognizer.training.augmentation.noise import NoiseBank
 from recognizer.training.examples import ExampleSampler
 from recognizer.training.starters.corpora import Corpora
@@ -72,7 +73,7 @@ def _targets(work: Path, pieces: dict[str, Pieces], width: int) -> Arrays:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("build/encoder"), help="empty it to start afresh")
-    parser.add_argument("--output", type=Path, default=Path("recognizer/starters") / FILE_NAME)
+    parser.add_argument("--output", type=Path, default=STARTERS_FOLDER / FILE_NAME)
     arguments = parser.parse_args()
     corpora = Corpora(Path(os.environ.get("ARQAM_CORPORA", "")))
     if not (corpora.root / "common-voice").is_dir():

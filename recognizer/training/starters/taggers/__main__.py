@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from recognizer.dsp.known_recordings import STARTERS_FILE, KnownRecordings
 from recognizer.models.front_ends import TAGGER_NAMES
+from recognizer.starter_files import STARTERS_FOLDER
 from recognizer.training import rehearsal
 from recognizer.training.examples import Example
 from recognizer.training.starters.corpora import FOLDS, Corpora
@@ -23,8 +24,6 @@ from recognizer.training.starters.taggers.pools import SPEECH_FOLDER
 from recognizer.training.starters.taggers.schedule import train
 from recognizer.training.starters.taggers.thresholds import calibrated
 
-_SHIPPED_FOLDER = Path("recognizer/starters")
-
 
 def build(name: str, corpora: Corpora, work: Path) -> None:
     """Train and calibrate one starter and its folds' models, and write their files."""
@@ -32,15 +31,15 @@ def build(name: str, corpora: Corpora, work: Path) -> None:
     for fold, bundle in enumerate(folds):
         save_fold(bundle, fold)
     heard = frozenset(example.load().digest() for example in _heard(corpora))
-    (_SHIPPED_FOLDER / f"{name}.arqam").write_bytes(replace(shipped, heard=heard).to_bytes())
+    (STARTERS_FOLDER / f"{name}.arqam").write_bytes(replace(shipped, heard=heard).to_bytes())
 
 
 def write_shared_files(corpora: Corpora, work: Path) -> None:
     """The files that both starters share."""
     rehearsed = rehearsal.Rehearsal(*synthetic_speech(work / SPEECH_FOLDER))
-    (_SHIPPED_FOLDER / rehearsal.FILE_NAME).write_bytes(rehearsed.to_bytes())
+    (STARTERS_FOLDER / rehearsal.FILE_NAME).write_bytes(rehearsed.to_bytes())
     known = KnownRecordings.of(example.load() for example in _heard(corpora))
-    (_SHIPPED_FOLDER / STARTERS_FILE).write_bytes(known.to_bytes())
+    (STARTERS_FOLDER / STARTERS_FILE).write_bytes(known.to_bytes())
 
 
 def _heard(corpora: Corpora) -> list[Example]:
