@@ -21,7 +21,7 @@ def test_a_take_becomes_labelled_clips_with_mfccs_and_its_original_is_kept(vowel
     take = Visitor(vowels).record(sent)
 
     assert states(take) == [("aa", "pending"), ("ee", "pending"), ("oo", "pending")]
-    assert files.read(take.id, "original") == sent
+    assert files.read(take.id) == sent
     assert (take.consent, take.register) == (vowels.consent, "dialect")
     for clip in take.clips.all():
         assert np.load(io.BytesIO(clip.features.mfcc)).shape == (pytest.approx(clip.span.seconds * 100, abs=2), 40)
@@ -77,7 +77,7 @@ def test_a_ticket_is_good_only_with_its_speakers_key_or_the_secret_key(vowels):
 def test_anothers_take_id_overwrites_nothing(vowels):
     take = Visitor(vowels).record(sounds.wav(voice=1))
     assert Visitor(vowels).send(sounds.wav(voice=2), id=take.pk).status_code == 400
-    assert files.read(take.id, "original") == sounds.wav(voice=1)
+    assert files.read(take.id) == sounds.wav(voice=1)
 
 
 @pytest.mark.parametrize(
