@@ -1,126 +1,216 @@
-"""An instance with 100,000 approved clips by 3,000 speakers of 20 dialects, and three scored versions.
+"""An instance with many approved clips, ten to a take and three or four takes to a speaker, and three scored versions.
 
-A tenth of the takes have had two reviewers.
+A tenth of the takes have had two reviewers, and one speaker in a hundred is blocked.
 
-Run inside `arqam shell`, on an instance that holds one processed note. Takes share that note's files, by hard links.
+Run inside `arqam shell`, on an instance that holds one processed note. The database copies that note's rows.
 """
 
+import shutil
 import uuid
 from pathlib import Path
 
-import numpy as np
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import F, Value
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
+from django.utils import timezone
 
 from arqam.accounts.models import User
 from arqam.corpus import dialects
-from arqam.corpus.models import Clip, Review, Speaker, StoredFingerprint, Take, Vote
+from arqam.corpus.models import Campaign, Clip, Review, Speaker, StoredFingerprint, Take, Vote
 from arqam.corpus.takes import files
-from arqam.training.evaluation import after_training
-from arqam.training.evaluation.scoring import Scored
-from arqam.training.evaluation.summaries import summarise
 from arqam.training.models import Outcome
 from arqam.training.runs import snapshots
 
-DIALECTS = 20
 SPLITS = ["train"] * 14 + ["validation", "test"] * 3
 TAKES_PER_PENDING_TAKE = 50
 TAKES_PER_SECOND_REVIEW = 10
+SPEAKERS_PER_BLOCKED_ONE = 100
 NOISY_CLIPS = 600
 SNRS_DB = (30, 25, 20, 10, 0)
-ACCURACY = 0.95
+CLIPS_PER_MISTAKE = 20
+# File systems allow a file only so many names.
+LINKS_PER_FILE = 30_000
 
 
-def add_speakers(count):
-    codes = list(dialects.KNOWN)[:DIALECTS]
+def insert_from(model, rows, **columns):
+    """Insert a row for each of `rows`. A column is an expression on them, a plain value, or else its default."""
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    selected = {}
+    for field in fields:
+        value = columns.get(field.attname, field.get_default())
+        is_expression = hasattr(value, "resolve_expression")
+        selected[f"new_{field.attname}"] = value if is_expression else _constant(value, field)
+    select, parameters = rows.values(**selected).query.sql_with_params()
+    names = ", ".join(connection.ops.quote_name(field.column) for field in fields)
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({names}) {select}", parameters)
+
+
+def _constant(value, field):
+    kind = field.target_field if field.is_relation else field
+    # PostgreSQL takes a bare value for text.
+    return Cast(Value(value, kind), kind) if connection.vendor == "postgresql" else Value(value, kind)
+
+
+def word_at(campaign, index):
+    """An expression for the word at an index, which is SQL. The words are the numbers from 0."""
+    return RawSQL(f"CAST(({index}) %% {len(campaign.vocabulary)} AS TEXT)", [])
+
+
+def add_speakers(campaign, count, codes):
     # The odd strides spread the splits and the genders over every dialect.
     return Speaker.objects.bulk_create(
         Speaker(
-            campaign_id=1,
-            split=SPLITS[(number // DIALECTS + 7 * number) % len(SPLITS)],
-            dialect=codes[number % DIALECTS],
+            campaign=campaign,
+            split=SPLITS[(number // len(codes) + 7 * number) % len(SPLITS)],
+            dialect=codes[number % len(codes)],
             gender=("female", "male")[number % 7 % 2],
+            blocked=number % (SPEAKERS_PER_BLOCKED_ONE + 1) == SPEAKERS_PER_BLOCKED_ONE,
         )
         for number in range(count)
     )
 
 
-def add_takes(approved):
-    """Copy the one real take until so many copies are approved, with a few more left pending."""
-    original = Take.objects.values().order_by("created_at")[0]
-    original_clips = list(Clip.objects.values()[:10])
-    speakers = add_speakers(approved * 3 // 10)
-    takes = []
-    for number in range(approved + approved // (TAKES_PER_PENDING_TAKE - 1)):
+def add_takes(original, speakers, count):
+    """Copies of a take, numbered from 1 by their `revision`."""
+    fields = Take._meta.concrete_fields
+    row = {field.attname: field.get_db_prep_save(getattr(original, field.attname), connection) for field in fields}
+    rows = []
+    for number in range(count):
+        speaker = speakers[number % len(speakers)]
         changes = {
-            "id": uuid.uuid4(),
-            "digest": f"{number:016x}",
-            "speaker_id": speakers[number % len(speakers)].pk,
+            "id": Take._meta.pk.get_db_prep_save(uuid.uuid4(), connection),
+            "campaign_id": speaker.campaign_id,
+            "speaker_id": speaker.pk,
+            "digest": f"{speaker.campaign_id:08x}{number:08x}",
             "needs_review": number % TAKES_PER_PENDING_TAKE == 0,
+            "revision": number + 1,
         }
-        takes.append(Take(**original | changes))
-    reviewers = [User.objects.create_user(name) for name in ("first", "second")]
-    Take.objects.bulk_create(takes)
-    # They stand for different recordings, so their fingerprints have no keys to be found by.
-    landmarks = StoredFingerprint.objects.get().landmarks
-    StoredFingerprint.objects.bulk_create(StoredFingerprint(take=take, landmarks=landmarks) for take in takes)
-    for number, take in enumerate(takes):
-        clips = Clip.objects.bulk_create(_copy_clip(fields, take, number) for fields in original_clips)
-        if not take.needs_review:
-            _review(take, clips, reviewers[0])
-        if number % TAKES_PER_SECOND_REVIEW == 1:
-            _review(take, clips, reviewers[1])
-        _link(files.key(original["id"]), files.key(take.pk))
+        rows.append(list((row | changes).values()))
+    names = ", ".join(connection.ops.quote_name(field.column) for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO corpus_take ({names}) VALUES ({', '.join(['%s'] * len(fields))})", rows)
 
 
-def _copy_clip(fields, take, number):
-    state = {"status": "pending"} if take.needs_review else {"status": "approved", "approver": "reviewer"}
-    # No two clips have the same edges, or a release would take them for duplicates.
-    earlier, later = divmod(number, 101)
-    edges = {"start": fields["start"] + later / 8000, "end": fields["end"] - earlier / 8000}
-    return Clip(**fields | state | edges | {"id": None, "take_id": take.pk})
+def add_clips(original, campaign):
+    """Give each copy the original's clips. A copy's `revision` is its number."""
+    fields = [field.column for field in Clip._meta.concrete_fields if not field.primary_key]
+    label = f"CAST((10 * take.revision + clip.id) % {len(campaign.vocabulary)} AS TEXT)"
+    changes = {
+        "take_id": "take.id",
+        "campaign_id": "take.campaign_id",
+        "label": label,
+        "heard": label,
+        "status": "CASE WHEN take.needs_review THEN 'pending' ELSE 'approved' END",
+        "approver": "CASE WHEN take.needs_review THEN '' ELSE 'reviewer' END",
+        # No two clips have the same edges, or a release would take them for duplicates.
+        "start": "clip.start + take.revision % 331 / 16000.0",
+        "end": 'clip."end" - take.revision / 331 / 16000.0',
+        "suspicion": "CASE WHEN take.revision % 10 = 5 THEN clip.id * take.revision % 997 / 100.0 END",
+    }
+    values = ", ".join(changes.get(name, f'clip."{name}"') for name in fields)
+    names = ", ".join(f'"{name}"' for name in fields)
+    of_original = ", ".join(map(str, original.clips.values_list("pk", flat=True)))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO corpus_clip ({names}) SELECT {values} FROM corpus_take take CROSS JOIN corpus_clip clip "
+            f"WHERE take.revision > 0 AND clip.id IN ({of_original})"
+        )
 
 
-def _review(take, clips, reviewer):
-    review = Review.objects.create(take=take, reviewer=reviewer, before={}, after={}, revision=1)
-    Vote.objects.bulk_create(Vote(review=review, clip=clip, label=clip.label) for clip in clips)
+def add_reviews(copies):
+    reviewed = copies.filter(needs_review=False)
+    twice = reviewed.alias(rest=F("revision") % TAKES_PER_SECOND_REVIEW).filter(rest=2)
+    for name, takes in (("first", reviewed), ("second", twice)):
+        reviewer = User.objects.create_user(name)
+        state = {"before": {}, "after": {}, "revision": 1, "created_at": timezone.now()}
+        insert_from(Review, takes, take_id=F("pk"), reviewer_id=reviewer.pk, **state)
+    of_clip = {"clip_id": F("take__clips"), "label": F("take__clips__label")}
+    insert_from(Vote, Review.objects.order_by("pk"), review_id=F("pk"), **of_clip)
 
 
-def _link(source_key, key):
-    path = Path(default_storage.path(key))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.hardlink_to(default_storage.path(source_key))
-
-
-def add_version(campaign, snapshot):
+def add_version(campaign, snapshot, test_sets):
     """A version with made-up outcomes on every held-out clip, and on some test clips in noise."""
-    rng = np.random.default_rng(campaign.versions.count())
     number = campaign.versions.count() + 1
     run = campaign.runs.create(model_name="lstm", snapshot=snapshot, status="done", notes={"clips": number})
     version = campaign.versions.create(run=run, name="lstm", number=number, bundle=str(number), verdict="unmeasured")
-
-    def outcome(clip, snr_db):
-        confidence = rng.beta(8, 1)
-        heard = clip["label"] if rng.random() < ACCURACY else str(rng.integers(10))
-        return Outcome(snr_db=snr_db, confidence=confidence, heard=heard, **clip)
-
-    held_out = {
-        split: snapshot.clips.filter(split=split).values("clip_id", "label") for split in ("validation", "test")
+    draw = f"corpus_clip.id * {7919 * number + 2} %% 10007"
+    wrong = word_at(campaign, draw).sql
+    answers = {
+        "clip_id": F("pk"),
+        "label": F("label"),
+        "heard": RawSQL(f"CASE WHEN {draw} %% {CLIPS_PER_MISTAKE - 1} = 0 THEN {wrong} ELSE corpus_clip.label END", []),
+        "confidence": RawSQL(f"1 - ({draw}) * ({draw}) / 200000000.0", []),
     }
-    by_split = {split: Scored(outcomes=[outcome(clip, None) for clip in clips]) for split, clips in held_out.items()}
-    by_split["test"].outcomes += [
-        outcome(clip, snr_db) for clip in held_out["test"][:NOISY_CLIPS] for snr_db in SNRS_DB
-    ]
-    after_training.store(version, by_split)
-    summarise(version)
+    for test_set in test_sets:
+        facts = {"origin": "version", "model": str(version), "occasion": "training", "finished_at": timezone.now()}
+        evaluation = version.evaluations.create(campaign=campaign, test_set=test_set, status="done", **facts)
+        clips = campaign.clips.filter(status="approved", take__speaker__split=test_set.split).order_by("pk")
+        insert_from(Outcome, clips, evaluation_id=evaluation.pk, **answers)
+        sample = Clip.objects.filter(pk__in=list(clips.values_list("pk", flat=True)[:NOISY_CLIPS]))
+        for snr_db in SNRS_DB if test_set.split == "test" else ():
+            insert_from(Outcome, sample, evaluation_id=evaluation.pk, snr_db=snr_db, **answers)
+
+
+def add_campaigns(count, original):
+    """Small open campaigns, each with one speaker and one take."""
+    speakers = []
+    for number in range(count):
+        words = [str(word) for word in range(10)]
+        other = Campaign.objects.create(slug=f"list-{number}", name={"en": f"List {number}"}, vocabulary=words)
+        other.consents.create(version=1, text={"en": "We record you."}, licence="CC0")
+        speakers += add_speakers(other, 1, ["other"])
+    add_takes(original, speakers, count)
+
+
+def link_files():
+    """Give every copy the original take's file, by hard links."""
+    original, *copies = Take.objects.order_by("revision").values_list("pk", flat=True)
+    source = default_storage.path(files.key(original))
+    for number, take_id in enumerate(copies):
+        path = Path(default_storage.path(files.key(take_id)))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if number % LINKS_PER_FILE == 0:
+            source = shutil.copyfile(source, path)
+        else:
+            path.hardlink_to(source)
 
 
 @transaction.atomic
-def fill(takes=10_000):
-    add_takes(takes)
-    campaign = Take.objects.first().campaign
+def fill(takes=10_000, *, words=10, dialect_count=20, campaigns=1, rows_only=False):
+    """Copy the one real take until so many copies are approved, with a few more left pending.
+
+    With `rows_only` the copies have no files, and the versions' snapshot is empty. No page reads either.
+    """
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size=-1000000")
+    original = Take.objects.get()
+    campaign = original.campaign
+    codes = [*dialects.KNOWN, *(f"Village {number}" for number in range(dialect_count))][:dialect_count]
+    campaign.vocabulary = [str(word) for word in range(words)]
+    campaign.targets = dict.fromkeys(codes, takes)
     campaign.public_dashboard = True
     campaign.save()
-    snapshot = snapshots.take_snapshot(campaign)
+
+    speakers = add_speakers(campaign, takes * 3 // 10, codes)
+    add_takes(original, speakers, takes + takes // (TAKES_PER_PENDING_TAKE - 1))
+    add_campaigns(campaigns - 1, original)
+    add_clips(original, campaign)
+    copies = Take.objects.exclude(pk=original.pk)
+    # They stand for different recordings, so their fingerprints have no keys to be found by.
+    insert_from(StoredFingerprint, copies, take_id=F("pk"), landmarks=bytes(original.stored_fingerprint.landmarks))
+    add_reviews(copies)
+
+    if rows_only:
+        snapshot = campaign.snapshots.create(digest="empty")
+    else:
+        link_files()
+        snapshot = snapshots.take_snapshot(campaign)
+    test_sets = [
+        campaign.test_sets.create(split="validation", snapshot=snapshot),
+        campaign.test_sets.create(split="test", snapshot=snapshot, digest="made up"),
+    ]
     for _ in range(3):
-        add_version(campaign, snapshot)
+        add_version(campaign, snapshot, test_sets)
