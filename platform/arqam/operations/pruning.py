@@ -49,7 +49,8 @@ def _prune_runs(campaign: Campaign, before: datetime) -> int:
 def _expired_runs(campaign: Campaign, before: datetime) -> list[TrainingRun]:
     """The old runs that can go, newest first.
 
-    The live version stays, with each model's newest ten and the last one promoted in each month.
+    The live version stays, with any that was downloaded, each model's newest ten and the last one promoted in each
+    month.
     """
     ended = campaign.runs.filter(purpose=Purpose.LIVE).exclude(status__in=UNFINISHED).select_related("version")
     # Runs with a version and runs without are counted apart, so that failures do not push out the versions.
@@ -65,7 +66,7 @@ def _expired_runs(campaign: Campaign, before: datetime) -> list[TrainingRun]:
         if version and version.promoted and month not in promoted_months:
             promoted_months.add(month)
             continue
-        if version and version.bundle == campaign.live_bundle:
+        if version and (version.bundle == campaign.live_bundle or version.downloaded):
             continue
         if among_newest or run.created_at > before:
             continue

@@ -93,11 +93,12 @@ def test_logs_are_json_and_hold_no_secret(vowels):
     assert not any(secret in written.getvalue() for secret in secrets)
 
 
-def test_pruning_keeps_the_live_the_recent_one_a_month_and_all_research(vowels, settings):
-    made = [scored.version(vowels, [], print) for _ in range(16)]
+def test_pruning_keeps_the_live_the_downloaded_the_recent_one_a_month_and_all_research(vowels, settings):
+    made = [scored.version(vowels, [], print) for _ in range(17)]
     for version in made:
         default_storage.save(version.bundle, ContentFile(b"model"))
     vowels.versions.filter(number__in=[2, 3]).update(verdict="no_worse")
+    vowels.versions.filter(number=7).update(downloaded=True)
     vowels.runs.filter(version__number=4).update(purpose="trial")
     vowels.runs.exclude(version__number=5).update(created_at=datetime(2020, 1, 1, tzinfo=UTC))
     Campaign.objects.filter(pk=vowels.pk).update(live_bundle=made[0].bundle)
@@ -106,10 +107,8 @@ def test_pruning_keeps_the_live_the_recent_one_a_month_and_all_research(vowels, 
     settings.KEEP_DAYS = 90
     pruning.prune()
     sweeping.delete_loose_files()
-    assert [one.number for one in made if not default_storage.exists(one.bundle)] == [
-        2,
-        6,
-    ] and vowels.runs.count() == 14
+    assert [one.number for one in made if not default_storage.exists(one.bundle)] == [2, 6]
+    assert vowels.runs.count() == 15
 
 
 def test_a_withdrawal_goes_through_when_its_list_cannot_be_written(vowels, settings, tmp_path):
