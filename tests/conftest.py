@@ -1,3 +1,6 @@
+import gc
+import os
+
 import hypothesis
 import pytest
 from django.core.management.color import no_style
@@ -10,11 +13,41 @@ from arqam.corpus.models import Campaign, Consent, Speaker
 from recognizer.models.bundle import load_starter
 from recognizer.models.tagger import Tagger
 from recognizer.training.starters.corpora import Corpora
-from tests import needs, sounds
+from tests import migrated, needs, sounds
+from tests.cast import Visitor, approve
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
+# Two test processes and their servers fill the cores. The variable reaches the libraries that are loaded later.
 threadpool_limits(1)
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# Their files take longest. Left to the end, one would keep a process busy while the other has nothing to do.
+FIRST_FOLDERS = ["instance", "readers", "stored", "browser"]
+
+
+def pytest_configure(config):
+    # xdist would start with the files that have the most tests, and those are the quick ones.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(items):
+    places = {folder: place for place, folder in enumerate(FIRST_FOLDERS)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
+
+def pytest_collection_finish():
+    # Or each full garbage collection would search every library and every test.
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, pytest-django finds its database there already, and migrated."""
+    if connection.vendor != "sqlite":
+        return False
+    migrated.copy_to(connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 @pytest.fixture(autouse=True)
@@ -99,3 +132,12 @@ def colleague(db):
 @pytest.fixture
 def researcher(db):
     return signed_in("researcher", Role.RESEARCHER)
+
+
+@pytest.fixture
+def crowd(vowels, admin):
+    """A training, a validation and a test speaker, with an approved take each."""
+    visitors = [Visitor(vowels) for _ in range(3)]
+    for visitor in visitors:
+        approve(admin, visitor.record())
+    return visitors

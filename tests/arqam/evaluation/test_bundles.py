@@ -22,15 +22,6 @@ from tests.cast import Visitor, approve
 
 
 @pytest.fixture
-def crowd(vowels, admin):
-    """A training, a validation and a test speaker."""
-    visitors = [Visitor(vowels) for _ in range(3)]
-    for visitor in visitors:
-        approve(admin, visitor.record())
-    return visitors
-
-
-@pytest.fixture
 def unscrubbed(monkeypatch):
     """The database's log cannot be emptied inside a test's transaction."""
     monkeypatch.setattr("arqam.privacy.scrubbing.scrub", lambda: None)

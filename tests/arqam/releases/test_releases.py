@@ -20,15 +20,7 @@ from arqam.privacy.withdrawal import withdraw
 from arqam.releases import building
 from arqam.releases.models import Release
 from tests import sounds
-from tests.cast import Visitor, approve
-
-
-@pytest.fixture
-def crowd(vowels, admin):
-    visitors = [Visitor(vowels) for _ in range(3)]
-    for visitor in visitors:
-        approve(admin, visitor.record())
-    return visitors
+from tests.cast import Visitor
 
 
 @pytest.fixture
