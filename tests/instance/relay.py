@@ -1,5 +1,6 @@
 """A loopback relay in front of a real server, which can be made to hang."""
 
+import re
 import socket
 import threading
 from contextlib import suppress
@@ -33,6 +34,10 @@ class Relay:
                 target.sendall(data)
         with suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
+
+    def methods(self):
+        """Those of the HTTP requests that it has seen."""
+        return [method.decode() for method in re.findall(rb"(GET|HEAD|PUT|POST|DELETE) /\S* HTTP/1.1", self.seen)]
 
     def close(self):
         self.flowing.set()

@@ -70,9 +70,7 @@ def test_a_hung_bucket_holds_up_no_other_page_and_loses_nothing(tmp_path, bucket
                 aws_access_key_id="arqam",
                 aws_secret_access_key=PASSWORD,
             )
-            eventually(
-                lambda: client.list_objects_v2(Bucket="voices", Prefix="takes/")["KeyCount"] == 3 * len(speakers)
-            )
+            eventually(lambda: client.list_objects_v2(Bucket="voices", Prefix="takes/")["KeyCount"] == len(speakers))
     # Some stores refuse these.
     assert b"checksum" not in relay.seen.lower()
 

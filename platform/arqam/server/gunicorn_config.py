@@ -19,10 +19,12 @@ loglevel = "warning"
 
 
 def post_worker_init(worker: Any) -> None:
+    from arqam.corpus.takes import wav_cache
     from arqam.jobs import heartbeat
     from arqam.privacy import recovery
 
     worker.log.error_log.handlers = logging.getLogger().handlers
     heartbeat.start("site")
+    wav_cache.enable()
     recovery.keep_recovering()
     threading.Thread(target=worker.wsgi.cut_off_trickles, daemon=True).start()

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import FileSystemStorage
+from werkzeug.wsgi import ClosingIterator
 
 from arqam.storage import scratch
+
+_CHUNK_BYTES = 2**18
 
 
 class LocalStorage(FileSystemStorage):
@@ -31,6 +34,13 @@ class LocalStorage(FileSystemStorage):
         for key in self.keys_under(folder):
             with suppress(FileNotFoundError):
                 yield key, self.size(key)
+
+    def stream(self, name: str, start: int, stop: int) -> ClosingIterator:
+        """A stretch of a file's bytes, read as they are wanted. Raises `FileNotFoundError` at once."""
+        file = Path(self.path(name)).open("rb")  # noqa: SIM115 (the iterator closes it)
+        file.seek(start)
+        chunks = iter(lambda: file.read(min(_CHUNK_BYTES, stop - file.tell())), b"")
+        return ClosingIterator(chunks, file.close)
 
     def _save(self, name: str, content: Any) -> str:
         target = Path(self.path(name))

@@ -1,22 +1,18 @@
 """Audio responses. Phones will not play, or seek in, a file that is served without HTTP Range."""
 
-from http import HTTPStatus
+import uuid
+from functools import lru_cache
 
 from django.http import Http404, HttpRequest, HttpResponse
-from werkzeug.http import parse_range_header
 
 from arqam.corpus.models import Clip, Take
 from arqam.corpus.takes import files, wav_cache, wavs
+from arqam.web import ranges
 from recognizer.audio import Audio
 from recognizer.audio.wav import to_wav
 
-
-def _wav(request: HttpRequest, take: Take) -> bytes:
-    kind: wav_cache.Kind = "denoised" if "denoised" in request.GET else "levelled"
-    if cached := wav_cache.read(take, kind):
-        return cached
-    original = files.original_audio(take.pk)
-    return wavs.denoised(original, take.words) if kind == "denoised" else wavs.levelled(original)
+# A phone asks for one clip several times, and a listener often goes on to the take's other clips.
+_RECENT_TAKES = 8
 
 
 def play_take(request: HttpRequest, take: Take) -> HttpResponse:
@@ -40,16 +36,21 @@ def play_audio(request: HttpRequest, audio: Audio) -> HttpResponse:
     return _ranged(request, to_wav(audio))
 
 
+def _wav(request: HttpRequest, take: Take) -> bytes:
+    kind: wav_cache.Kind = "denoised" if "denoised" in request.GET else "levelled"
+    return wav_cache.read(take, kind) or _made(take.pk, take.digest, tuple(map(tuple, take.words)), kind)
+
+
+@lru_cache(_RECENT_TAKES)
+def _made(take_id: uuid.UUID, _digest: str, words: tuple[tuple[float, ...], ...], kind: wav_cache.Kind) -> bytes:
+    """A WAV from the original. Only a take's row gives these arguments, so a deleted take's is out of reach."""
+    original = files.original_audio(take_id)
+    return wavs.denoised(original, words) if kind == "denoised" else wavs.levelled(original)
+
+
 def _ranged(request: HttpRequest, wav: bytes) -> HttpResponse:
-    """The one range of bytes that was asked for, or else the whole file."""
-    headers = {"Content-Type": "audio/wav", "Accept-Ranges": "bytes", "Cache-Control": "private, no-store"}
-    range_header = parse_range_header(request.headers.get("Range"))
-    if range_header is None or len(range_header.ranges) != 1:
-        return HttpResponse(wav, headers=headers)
-    byte_range = range_header.range_for_length(len(wav))
-    if byte_range is None:
-        headers = {"Content-Range": f"bytes */{len(wav)}"}
-        return HttpResponse(status=HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, headers=headers)
-    start, stop = byte_range
-    headers["Content-Range"] = str(range_header.to_content_range_header(len(wav)))
-    return HttpResponse(wav[start:stop], status=HTTPStatus.PARTIAL_CONTENT, headers=headers)
+    part = ranges.asked_for(request, len(wav))
+    if part is None:
+        return ranges.unsatisfiable(len(wav))
+    headers = {"Content-Type": "audio/wav", "Cache-Control": "private, no-store"}
+    return HttpResponse(wav[part.start : part.stop], status=part.status, headers=headers | part.headers)

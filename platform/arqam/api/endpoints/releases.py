@@ -1,6 +1,6 @@
 """Making, following and downloading releases of the corpus."""
 
-from django.http import FileResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -53,6 +53,6 @@ class ReleaseFile(Endpoint):
     scope = Scope.RELEASES
 
     @documented("download_release", {(200, "application/zip"): OpenApiTypes.BINARY})
-    def get(self, request: Request, release_id: int) -> FileResponse:
-        """A release as a zip."""
-        return download_release(find(Release.objects.all(), release_id, "release"))
+    def get(self, request: Request, release_id: int) -> HttpResponseBase:
+        """A release as a zip. A `Range` header resumes a download, and gets 206."""
+        return download_release(request, find(Release.objects.all(), release_id, "release"))

@@ -113,7 +113,9 @@ def _rows(campaign: Campaign, clips: QuerySet[Clip], has_one_speaker: bool) -> I
 def _teachers(rows: Iterable[_Row]) -> list[_Row]:
     """A random sample of bounded size, in which no group is too large to leave out at once."""
     rng = random.Random(0)
-    sample = heapq.nsmallest(_MOST_TEACHERS, rows, key=lambda _row: rng.random())
+    # By the take, since one clip costs as much to decode as all of them.
+    places: dict[uuid.UUID, float] = defaultdict(rng.random)
+    sample = heapq.nsmallest(_MOST_TEACHERS, rows, key=lambda row: places[row.take_id])
     return [sample[index] for members in _by_group(sample).values() for index in members[:_MOST_TEACHERS_OF_A_GROUP]]
 
 

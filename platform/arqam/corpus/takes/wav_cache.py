@@ -37,11 +37,18 @@ _IDS_AT_ONCE = 900
 log = logging.getLogger(__name__)
 
 
+def enable() -> None:
+    """Have the workers that share this data folder fill the cache. The site calls this, as its only reader."""
+    settings.CACHE_DIR.mkdir(mode=0o700, exist_ok=True)
+
+
 def fill(take_id: uuid.UUID, original: Audio) -> None:
     """Level and denoise a take, if it waits for review and there is room. Call once its clips have been committed.
 
     A full cache keeps what it has, since the desk takes the oldest first.
     """
+    if not settings.CACHE_DIR.is_dir():
+        return
     waiting = Take.objects.filter(pk=take_id, needs_review=True)
     take = waiting.only("digest", "words").first()
     if take is None:
@@ -51,7 +58,6 @@ def fill(take_id: uuid.UUID, original: Audio) -> None:
     if sum(stat.st_size for _file, stat in _files_in(folder)) + 2 * file_bytes > _room_in_a_folder():
         return
     try:
-        settings.CACHE_DIR.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
         _write(take, "levelled", wavs.levelled(original))
         _write(take, "denoised", wavs.denoised(original, take.words))
@@ -76,7 +82,8 @@ def drop(take_ids: Iterable[uuid.UUID]) -> None:
     """Delete the WAVs of takes that have been reviewed or deleted."""
     for take_id in take_ids:
         for kind in get_args(Kind):
-            _path(take_id, kind).unlink(missing_ok=True)
+            with suppress(FileNotFoundError, NotADirectoryError):
+                _path(take_id, kind).unlink()
 
 
 def sweep() -> None:

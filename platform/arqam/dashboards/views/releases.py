@@ -47,7 +47,7 @@ def download(request: StaffRequest, release_id: int) -> HttpResponseBase:
     """Sends a release's zip, or says why it cannot be had."""
     release = get_object_or_404(Release, pk=release_id)
     try:
-        return download_release(release)
+        return download_release(request, release)
     except Refused as error:
         messages.error(request, str(error))
         return redirect(campaign_url("releases", release.campaign.slug))
