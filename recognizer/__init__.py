@@ -4,13 +4,28 @@
 >>> print(model.predict("three.m4a").label)
 """
 
-from recognizer.audio import Span
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from recognizer.errors import BadPrompt, BadSetting, ModelUnavailable, NeedsTagger, RecognizerError, UnusableAudio
-from recognizer.library import Recognizer, load
-from recognizer.live.stream import Stream, Utterance
-from recognizer.models.model import Prediction, Word
-from recognizer.segmentation.splitting import Cut, Segmentation
-from recognizer.strings.reading import Alternative, Reading
+
+if TYPE_CHECKING:
+    from recognizer.audio import Span
+    from recognizer.library import Recognizer, load
+    from recognizer.live.stream import Stream, Utterance
+    from recognizer.models.model import Prediction, Word
+    from recognizer.segmentation.splitting import Cut, Segmentation
+    from recognizer.strings.reading import Alternative, Reading
+
+# Each is imported when it is first asked for, so a program loads only the parts that it uses.
+_NAMES_BY_MODULE = {
+    "audio": ("Span",),
+    "library": ("Recognizer", "load"),
+    "live.stream": ("Stream", "Utterance"),
+    "models.model": ("Prediction", "Word"),
+    "segmentation.splitting": ("Cut", "Segmentation"),
+    "strings.reading": ("Alternative", "Reading"),
+}
 
 __all__ = [
     "Alternative",
@@ -31,3 +46,15 @@ __all__ = [
     "Word",
     "load",
 ]
+
+# Hidden from type checkers, which would take any misspelt name for one of these.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -11,7 +11,7 @@ from importlib.metadata import EntryPoint, entry_points
 from recognizer import systems
 from recognizer.classifier import Classifier, HeadClassifier
 from recognizer.errors import ModelUnavailable
-from recognizer.models.bundle import Bundle
+from recognizer.models.bundle import Bundle, opening
 from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.models.model import Model
 from recognizer.models.tagger import Tagger
@@ -109,18 +109,11 @@ def open_model(bundle: Bundle) -> Model:
     """The bundle's model, ready to run. Raises `ModelUnavailable`."""
     if bundle.name in PUBLISHED_NAMES:
         _require_system_libraries(bundle.name)
-    try:
+    with opening(bundle):
         settings = settings_class(bundle.name).from_stored(bundle.settings)
         if bundle.name == INSTANT:
             return HeadClassifier(bundle)
         return Classifier(bundle, settings) if isinstance(settings, System) else Tagger(bundle)
-    except ModelUnavailable:
-        raise
-    except ImportError as error:
-        raise ModelUnavailable(f"{bundle.name} needs a library that cannot be imported: {error}") from error
-    # ONNX Runtime's errors have no closer base class.
-    except Exception as error:
-        raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
 
 
 def _require_system_libraries(name: str) -> None:

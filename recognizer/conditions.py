@@ -13,9 +13,7 @@ from recognizer.audio import Audio, Floats
 from recognizer.audio.decoding import decode
 from recognizer.errors import BadSetting
 from recognizer.starter_files import STARTERS_FOLDER
-from recognizer.training.augmentation.codecs import voice_note
 from recognizer.training.augmentation.signals import amplitude
-from recognizer.training.augmentation.telephone import telephone_line
 
 BABBLE_FILE = "babble.opus"
 
@@ -57,6 +55,10 @@ class Condition:
 
         `seed` is not negative. Give each clip its own, such as its id: every model then hears the same samples.
         """
+        # Here, since these take half a second to import, and every process of the platform names the conditions.
+        from recognizer.training.augmentation.codecs import voice_note
+        from recognizer.training.augmentation.telephone import telephone_line
+
         samples = audio.samples
         if self.kind == Kind.CLEAN or len(samples) < _SHORTEST_SAMPLES:
             return audio

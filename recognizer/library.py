@@ -1,10 +1,10 @@
-"""The API that docs/library.md describes."""
+"""The API that docs/library.md describes. What a prediction does not need is imported where it is used."""
 
 import os
 from collections.abc import Iterable, Sequence
 from io import TextIOBase
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,15 +12,18 @@ from numpy.typing import ArrayLike
 from recognizer.audio import Audio
 from recognizer.audio.decoding import MAX_SECONDS, decode, from_samples
 from recognizer.audio.headerless import Headerless, decode_as
-from recognizer.catalogue import open_model
 from recognizer.errors import ModelUnavailable, UnusableAudio
-from recognizer.live.stream import USUAL_ENCODING, USUAL_PAUSE_SECONDS, Stream
-from recognizer.models.bundle import Bundle, load_starter
+from recognizer.live import USUAL_ENCODING, USUAL_PAUSE_SECONDS
+from recognizer.models.bundle import Bundle, load_starter, opening
 from recognizer.models.front_ends import TAGGER_NAMES
-from recognizer.segmentation.splitting import Segmentation, parse_prompt, split
+from recognizer.models.model import Model
+from recognizer.models.tagger import Tagger
 from recognizer.strings.constraints import USUAL_ALTERNATIVES, Constraints, Length
 from recognizer.strings.reading import Reading, read_string
-from recognizer.text.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from recognizer.live.stream import Stream
+    from recognizer.segmentation.splitting import Segmentation
 
 
 @runtime_checkable
@@ -40,7 +43,7 @@ class Recognizer:
     """
 
     def __init__(self, bundle: Bundle, *, max_seconds: float = MAX_SECONDS) -> None:
-        self._model = open_model(bundle)
+        self._model = _opened(bundle)
         self._max_seconds = max_seconds
         self.name: str = bundle.name
         self.labels: tuple[str, ...] = bundle.labels
@@ -77,11 +80,13 @@ class Recognizer:
         prefix: str | None = None,
         allowed: str | Iterable[str] | None = None,
         alternatives: int = USUAL_ALTERNATIVES,
-    ) -> Stream:
+    ) -> "Stream":
         """Opens a stream for live audio. The options for the string are `predict`'s, and apply to each utterance.
 
         A speaker has finished after `pause` seconds of quiet. Raises `BadSetting` or `NeedsTagger`.
         """
+        from recognizer.live.stream import Stream
+
         constraints = Constraints(
             self.labels, length=length, checksum=checksum, prefix=prefix, allowed=allowed, alternatives=alternatives
         )
@@ -89,8 +94,11 @@ class Recognizer:
 
     def split(
         self, sound: AudioSource, prompt: str | Sequence[str] | None = None, *, rate: int | None = None
-    ) -> Segmentation:
+    ) -> "Segmentation":
         """Cuts a note into the words of `prompt`, by default the vocabulary. Raises `UnusableAudio` or `BadPrompt`."""
+        from recognizer.segmentation.splitting import parse_prompt, split
+        from recognizer.text.lexicon import Lexicon
+
         if prompt is None:
             prompt = self.labels
         elif isinstance(prompt, str):
@@ -101,7 +109,6 @@ class Recognizer:
 
     def to_onnx(self) -> bytes:
         """A tagger as one ONNX file, from 16 kHz samples to its answer. Raises `NeedsTagger` for other models."""
-        # Here, since a program that only predicts need not load the `onnx` package.
         from recognizer.portable.tagger import to_onnx
 
         return to_onnx(self._model.bundle)
@@ -125,6 +132,16 @@ class Recognizer:
         return self._read(sound, rate)
 
 
+def _opened(bundle: Bundle) -> Model:
+    # The catalogue searches every installed package for models.
+    if bundle.name in TAGGER_NAMES:
+        with opening(bundle):
+            return Tagger(bundle)
+    from recognizer.catalogue import open_model
+
+    return open_model(bundle)
+
+
 def _contents(file: _File) -> bytes:
     if isinstance(file, str | os.PathLike):
         try:
@@ -139,7 +156,7 @@ def _contents(file: _File) -> bytes:
 def load(model: str | os.PathLike[str] | bytes = "lstm", *, max_seconds: float = MAX_SECONDS) -> Recognizer:
     """Opens a model from a starter's name, or a bundle's path or bytes. Raises `ModelUnavailable`."""
     if isinstance(model, str) and (name := model.removesuffix("-starter")) in TAGGER_NAMES:
-        return Recognizer(load_starter(name), max_seconds=max_seconds)
+        return Recognizer(load_starter(name, only_to_run=True), max_seconds=max_seconds)
     try:
         packed = model if isinstance(model, bytes) else Path(model).read_bytes()
     except OSError as error:
@@ -147,4 +164,4 @@ def load(model: str | os.PathLike[str] | bytes = "lstm", *, max_seconds: float =
         raise ModelUnavailable(
             f"{error.filename} cannot be read: {error.strerror}. The starters are {starters}."
         ) from error
-    return Recognizer(Bundle.from_bytes(packed), max_seconds=max_seconds)
+    return Recognizer(Bundle.from_bytes(packed, only_to_run=True), max_seconds=max_seconds)

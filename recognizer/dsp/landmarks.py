@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+import scipy  # It loads each of its parts on first use, which most commands never come to.
 import soxr
 from numpy.typing import NDArray
-from scipy import fft, ndimage
 
 from recognizer.audio import RATE, Audio, Floats, Ints, decibels
 from recognizer.dsp.percentiles import percentile
@@ -68,7 +68,7 @@ class Spectrogram:
     def __init__(self, audio: Audio) -> None:
         samples = soxr.resample(audio.samples.astype(np.float32, copy=False) / max(audio.peak, _TINY), RATE, _RATE)
         frames = framed(with_zeros(samples, WINDOW_LENGTH // 2), WINDOW_LENGTH, hop=HOP)
-        self._spectra = fft.rfft(frames * _WINDOW)[:, _BINS].copy()
+        self._spectra = scipy.fft.rfft(frames * _WINDOW)[:, _BINS].copy()
         self._magnitudes = np.abs(self._spectra)
         self._is_silent = not self._magnitudes.max()
         self.level = decibels(np.square(self._magnitudes).sum(axis=1))
@@ -117,7 +117,8 @@ class Spectrogram:
 
 def rotated(vectors: Floats, name: str, *, kept: int) -> Floats:
     """The first `kept` values of the random rotation of that name, scaled so that a unit vector's have variance 1."""
-    return fft.dct(vectors * _signs(name), norm="ortho", overwrite_x=True)[:, :kept] * np.float32(np.sqrt(DIMENSIONS))
+    turned = scipy.fft.dct(vectors * _signs(name), norm="ortho", overwrite_x=True)
+    return turned[:, :kept] * np.float32(np.sqrt(DIMENSIONS))
 
 
 @cache
@@ -131,8 +132,8 @@ def _signs(name: str) -> Floats:
 def _without_trend(size: int, width: float) -> Floats:
     """A symmetric matrix that subtracts a Gaussian blur."""
     identity = np.eye(size, dtype=np.float32)
-    return identity - ndimage.gaussian_filter1d(identity, width)
+    return identity - scipy.ndimage.gaussian_filter1d(identity, width)
 
 
 def _loudest_within(level: Floats, reach: int) -> Floats:
-    return ndimage.maximum_filter1d(level, 2 * reach + 1)
+    return scipy.ndimage.maximum_filter1d(level, 2 * reach + 1)

@@ -5,8 +5,8 @@ the sound, so they must be deleted with their recording.
 """
 
 import numpy as np
+import scipy  # It loads each of its parts on first use, which most commands never come to.
 from numpy.typing import NDArray
-from scipy import fft, ndimage
 
 from recognizer.audio import Floats, Ints
 from recognizer.dsp.landmarks import BIN_COUNT, HOP, WINDOW_LENGTH, Spectrogram
@@ -43,7 +43,7 @@ def coherence(
     patches = spectrogram.spectra_at(frames[:, None] + _PATCH) * is_stored[..., None]
     own = _whitened(patches, spectrogram.background)
     products = (own * _unpacked(stored_phases).conj()).sum(axis=1)
-    by_delay = np.abs(fft.ifft(products, WINDOW_LENGTH, norm="forward")[:, _DELAYS])
+    by_delay = np.abs(scipy.fft.ifft(products, WINDOW_LENGTH, norm="forward")[:, _DELAYS])
     weights = np.abs(own)
     agreement = by_delay.max(axis=1) / (weights.sum(axis=(1, 2)) + _TINY)
     # The fewer the cells that count, as in a short or noisy word, the better they agree by chance.
@@ -55,7 +55,7 @@ def coherence(
 def _whitened(patches: NDArray[np.complex64], background: Floats) -> NDArray[np.complex64]:
     """Quiet bands count as much as loud ones, harmonics more than the gaps between them, and hum not at all."""
     power = np.square(np.abs(patches))
-    envelope = np.sqrt(ndimage.uniform_filter1d(power, _ENVELOPE_BINS).clip(min=0))
+    envelope = np.sqrt(scipy.ndimage.uniform_filter1d(power, _ENVELOPE_BINS).clip(min=0))
     level = np.sqrt(power.mean(axis=(1, 2), keepdims=True))
     above_background = 1 - np.square(_BACKGROUND_MARGIN * background) / (power + _TINY)
     return patches * (above_background.clip(min=0) / (envelope + _FLOOR * level + _TINY))

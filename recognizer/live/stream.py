@@ -17,9 +17,6 @@ from recognizer.models.tagger import Tagger
 from recognizer.strings.constraints import Constraints
 from recognizer.strings.reading import Reading, read_string
 
-USUAL_ENCODING = "pcm16"
-# People who read digits calmly leave up to 1.6 s between them.
-USUAL_PAUSE_SECONDS = 2.0
 _SHORTEST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60.0
 # Other talk holds an utterance open for only so long after its last word, or a radio in the room would for ever.

@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -108,16 +110,19 @@ class Bundle:
         return packed.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Bundle":
-        """Reads the zip file. Raises `ModelUnavailable` if it is damaged, or of a newer format."""
+    def from_bytes(cls, data: bytes, *, only_to_run: bool = False) -> "Bundle":
+        """Reads the zip file. Raises `ModelUnavailable` if it is damaged, or of a newer format.
+
+        `only_to_run` leaves out a tagger's `weights`, which only training reads.
+        """
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                return cls._from_archive(archive)
+                return cls._from_archive(archive, only_to_run=only_to_run)
         except _UNREADABLE as error:
             raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
 
     @classmethod
-    def _from_archive(cls, archive: zipfile.ZipFile) -> "Bundle":
+    def _from_archive(cls, archive: zipfile.ZipFile, *, only_to_run: bool) -> "Bundle":
         if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
             raise ValueError(f"it would unpack to more than {_MOST_UNPACKED_BYTES // 2**20} MB")
         manifest = json.loads(archive.read(_MANIFEST))
@@ -125,11 +130,12 @@ class Bundle:
             raise ModelUnavailable(
                 f"The bundle has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
             )
+        weight_count = 0 if only_to_run and manifest["name"] in TAGGER_NAMES else manifest["weights"]
         return cls(
             name=str(manifest["name"]),
             labels=tuple(map(str, manifest["labels"])),
             onnx=archive.read(_NETWORK),
-            weights=[_read_array(archive, _WEIGHTS.format(index)) for index in range(manifest["weights"])],
+            weights=[_read_array(archive, _WEIGHTS.format(index)) for index in range(weight_count)],
             mel_filters=_read_array(archive, _MEL_FILTERS),
             levelling=Levelling(**manifest["levelling"]),
             calibration=Calibration(**manifest["calibration"]),
@@ -141,11 +147,25 @@ class Bundle:
         )
 
 
-def load_starter(name: str = "lstm") -> Bundle:
+def load_starter(name: str = "lstm", *, only_to_run: bool = False) -> Bundle:
     """A model for Arabic digits that ships with Arqam."""
     if name not in TAGGER_NAMES:
         raise ModelUnavailable(f"There is no starter named {name!r}. Choose from {', '.join(TAGGER_NAMES)}.")
-    return Bundle.from_bytes((STARTERS_FOLDER / f"{name}.arqam").read_bytes())
+    return Bundle.from_bytes((STARTERS_FOLDER / f"{name}.arqam").read_bytes(), only_to_run=only_to_run)
+
+
+@contextmanager
+def opening(bundle: Bundle) -> Iterator[None]:
+    """Turns whatever goes wrong while a bundle is made ready to run into `ModelUnavailable`."""
+    try:
+        yield
+    except ModelUnavailable:
+        raise
+    except ImportError as error:
+        raise ModelUnavailable(f"{bundle.name} needs a library that cannot be imported: {error}") from error
+    # ONNX Runtime's errors have no closer base class.
+    except Exception as error:
+        raise ModelUnavailable(f"The model bundle is damaged: {error}") from error
 
 
 def _pack_array(array: Floats) -> bytes:

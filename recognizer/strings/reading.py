@@ -7,7 +7,6 @@ from math import exp, log
 import numpy as np
 
 from recognizer.audio import Audio, Span
-from recognizer.classifier import Classifier
 from recognizer.models.bundle import Calibration
 from recognizer.models.model import Model, Prediction, summarise
 from recognizer.models.tagger import Tagger, Tagging, clear_sounds
@@ -53,6 +52,9 @@ def read_string(model: Model, audio: Audio, constraints: Constraints, *, retired
     """What any model hears in a recording. A `retired` word counts as a sound outside the vocabulary."""
     if isinstance(model, Tagger):
         return read_tagging(model.tag(audio), model.bundle.calibration, constraints, retired=retired)
+    # Here, so that a program which runs only a tagger starts without it.
+    from recognizer.classifier import Classifier
+
     assert isinstance(model, Classifier)
     sounds = model.sounds(audio, several=constraints.expects_several_words)
     return _read_lattice(chain(sounds), constraints, retired)

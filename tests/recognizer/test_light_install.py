@@ -59,3 +59,12 @@ def test_a_published_system_asks_for_its_extra(tmp_path):
     messages = run_alone(program, *bundles).splitlines()
     assert len(messages) == len(PUBLISHED_NAMES)
     assert all("Install the extra `systems`" in message for message in messages)
+
+
+def test_a_prediction_loads_only_its_own_parts_and_every_public_name_is_there():
+    program = """
+        recognizer.load().predict([0.0] * 8000, rate=8000)
+        print(sorted({"recognizer.catalogue", "recognizer.segmentation", "numpy.ma", "onnx"} & sys.modules.keys()))
+        print(all(getattr(recognizer, name).__name__ == name for name in recognizer.__all__))
+    """
+    assert run_alone(program).split() == ["[]", "True"]

@@ -4,7 +4,6 @@ import errno
 import sqlite3
 from http import HTTPStatus
 
-from boto3.exceptions import RetriesExceededError
 from botocore.exceptions import ClientError, HTTPClientError, IncompleteReadError
 from botocore.exceptions import ConnectionError as BucketUnreachable
 from django.db import InterfaceError, OperationalError
@@ -31,6 +30,9 @@ class Unavailable(Exception):
 
 def is_passing_fault(error: BaseException) -> bool:
     """Whether the same work may succeed later: the database or the bucket is busy or away, or the disk is full."""
+    # Here, since boto3 is slow to import, and most commands meet no fault.
+    from boto3.exceptions import RetriesExceededError
+
     if isinstance(error, ClientError):
         return _is_bucket_busy(error)
     if isinstance(error, OperationalError):

@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import openpyxl
 from django.utils.translation import gettext as _
 
 from arqam.corpus.intake.inputs.input_files import MAX_TEXT_BYTES, InputFile, as_text
@@ -100,6 +99,9 @@ def _sheets(content: bytes) -> Iterator[tuple[str, list[list[str]]]]:
     parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
     if sum(part.file_size for part in parts) > _MAX_UNPACKED_WORKBOOK_BYTES:
         raise ValueError("it is too large once unpacked")
+    # Here, since it is slow to import, and most commands read no workbook.
+    import openpyxl
+
     for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
         # Some programs record a sheet's size wrongly.
         sheet.reset_dimensions()

@@ -15,7 +15,8 @@ from arqam.corpus.live import load_model, retired_words
 from arqam.prediction.strings import add_string_options, describe_string, string_options
 from arqam.training.versions.promotion import find_model
 from recognizer.audio.headerless import ENCODINGS, Headerless
-from recognizer.live.stream import USUAL_ENCODING, USUAL_PAUSE_SECONDS, Event, Stream
+from recognizer.live import USUAL_ENCODING, USUAL_PAUSE_SECONDS
+from recognizer.live.stream import Event, Stream
 from recognizer.models.model import Word
 from recognizer.strings.constraints import Constraints
 
