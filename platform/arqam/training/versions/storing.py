@@ -16,9 +16,14 @@ from arqam.training.models import ModelVersion, TrainingRun
 from recognizer.models.bundle import Bundle
 
 
-def digest(bundle: Bundle) -> str:
-    """A bundle's SHA-256 without its card and language, which is the same after it is downloaded and loaded again."""
-    return hashlib.sha256(replace(bundle, card="", language="").to_bytes()).hexdigest()
+def digest(bundle: Bundle, packed: bytes = b"") -> str:
+    """A bundle's SHA-256 without its card and language, which is the same after it is downloaded and loaded again.
+
+    `packed` is its file, if the caller has that already: compressing one is slow.
+    """
+    if not packed or bundle.card or bundle.language:
+        packed = replace(bundle, card="", language="").to_bytes()
+    return hashlib.sha256(packed).hexdigest()
 
 
 class NumberTaken(Exception):
@@ -32,6 +37,7 @@ class StoredBundle:
     bundle: Bundle
     number: int
     size_bytes: int
+    digest: str
     hold: loose_files.Hold
 
 
@@ -42,7 +48,7 @@ def store_bundle(campaign: Campaign, bundle: Bundle) -> Iterator[StoredBundle]:
     packed = bundle.to_bytes()
     key = f"bundles/{uuid.uuid4().hex}/{bundle.name}-v{number}.arqam"
     with loose_files.writing(key, ContentFile(packed)) as hold:
-        yield StoredBundle(bundle, number, len(packed), hold)
+        yield StoredBundle(bundle, number, len(packed), digest(bundle, packed), hold)
 
 
 def add(run: TrainingRun, stored: StoredBundle, **fields: Any) -> ModelVersion:
@@ -55,7 +61,7 @@ def add(run: TrainingRun, stored: StoredBundle, **fields: Any) -> ModelVersion:
         name=stored.bundle.name,
         number=stored.number,
         bundle=stored.hold.key,
-        digest=digest(stored.bundle),
+        digest=stored.digest,
         size_bytes=stored.size_bytes,
         **fields,
     )
