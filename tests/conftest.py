@@ -56,6 +56,8 @@ def _own_storage(settings, tmp_path):
     settings.CACHE_DIR = tmp_path / "cache"
     settings.WITHDRAWALS_FILE = tmp_path / "withdrawals.jsonl"
     settings.LANGUAGE_CODE = "en"
+    # Or every test client would begin by listing the static files.
+    settings.WHITENOISE_AUTOREFRESH = True
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,8 @@ from contextlib import suppress
 import psutil
 import requests
 
+from tests import migrated
+
 PASSWORD = "a long passphrase"
 
 
@@ -33,6 +35,13 @@ def free_port():
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def is_alive(process):
+    """An orphan that has ended stays listed until the system collects it, which may take seconds."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Browserless(requests.Session):
@@ -64,6 +73,12 @@ class Instance:
         }
         own = {"ARQAM_DATA_DIR": str(folder / "data"), "ARQAM_LEASE_SECONDS": "6", "DATABASE_URL": "", "REDIS_URL": ""}
         self.environment = inherited | own | environment
+
+    def migrated(self):
+        """Spares it the seconds that its first command would spend on making the tables."""
+        (self.folder / "data").mkdir(mode=0o700, exist_ok=True)
+        migrated.copy_to(self.folder / "data/arqam.sqlite3")
+        return self
 
     def run(self, *arguments):
         command = self.program + list(map(str, arguments))
@@ -100,8 +115,10 @@ class Instance:
         family = self.server.children(recursive=True)
         self.server.send_signal(how)
         self.server.wait(30)
-        _, survivors = psutil.wait_procs(family, timeout=5)
-        return [process for process in survivors if process.status() != psutil.STATUS_ZOMBIE]
+        deadline = time.monotonic() + 5
+        while (survivors := list(filter(is_alive, family))) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return survivors
 
     __enter__ = start
 

@@ -1,6 +1,7 @@
 import itertools
 import json
 import re
+import signal
 from contextlib import ExitStack
 
 import numpy as np
@@ -18,12 +19,15 @@ _campaign_numbers = itertools.count()
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """Each file has its own, so that none depends on which ran before it."""
     needs.program("chromium", "chromium-browser", "google-chrome")
-    with Instance(tmp_path_factory.mktemp("site"), ARQAM_TRAINING_STEPS="10") as instance:
+    with Instance(tmp_path_factory.mktemp("site"), ARQAM_TRAINING_STEPS="10").migrated() as instance:
         instance.admin = instance.first_admin()
         yield instance
+        # A clean stop waits for open connections. test_serving.py makes one.
+        instance.stop(signal.SIGKILL)
 
 
 @pytest.fixture

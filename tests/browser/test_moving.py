@@ -22,7 +22,7 @@ def test_a_campaign_moves_and_a_speaker_follows_their_link(site, slug, browse, c
         admin.click("#pack")
     download.value.save_as(packed := tmp_path / download.value.suggested_filename)
 
-    with Instance(tmp_path) as other:
+    with Instance(tmp_path).migrated() as other:
         other.first_admin()
         host = browse(f"{other.address}/admin/", user="admin")
         host.click("a[href$='from-instance/']")

@@ -103,7 +103,7 @@ def test_no_acknowledged_take_is_lost_or_doubled(deployed, postgres, tmp_path):
     assert crowd.predict("vowels").json()["label"] == "oo"
     assert postgres.query("arqam", "SELECT count(*) FROM corpus_take") == [(8 + len(crowd.acknowledged),)]
 
-    restored = Instance(tmp_path)
+    restored = Instance(tmp_path).migrated()
     restored.output("restore", tmp_path / "backup")
     status = restored.json("status", "--campaign", "vowels")
     assert sum(status["clips"].values()) == 3 * status["takes"]["done"] - 1

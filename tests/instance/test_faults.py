@@ -32,7 +32,7 @@ def fill(file):
 
 
 def test_a_full_disk_loses_nothing_and_predictions_go_on(small_disk, tmp_path):
-    with Instance(tmp_path) as instance:
+    with Instance(tmp_path).migrated() as instance:
         instance.output("create_campaign", "vowels", "--language", "en", "--words", "aa,ee,oo")
         with Crowd(instance) as crowd:
             crowd.go_on()
@@ -56,7 +56,8 @@ def test_a_full_disk_loses_nothing_and_predictions_go_on(small_disk, tmp_path):
 
 
 def test_stalled_chunked_and_oversized_uploads(tmp_path):
-    with Instance(tmp_path, ARQAM_STALL_SECONDS="5", ARQAM_MAX_AUDIO_MB="1", ARQAM_WEB_WORKERS="1") as instance:
+    settings = {"ARQAM_STALL_SECONDS": "5", "ARQAM_MAX_AUDIO_MB": "1", "ARQAM_WEB_WORKERS": "1"}
+    with Instance(tmp_path, **settings).migrated() as instance:
         key, port = instance.output("create_api_key", "tests").strip(), int(instance.address.rpartition(":")[2])
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "multipart/form-data; boundary=B"}
 

@@ -28,7 +28,7 @@ def test_a_model_trained_beside_a_gpu_predicts(tmp_path, corpora):
     for digit in "0123456789":
         example = next(one for one in corpora.digits("train") if one.label == digit)
         (clips / f"{digit}_one.wav").write_bytes(to_wav(example.load()))
-    instance = Instance(tmp_path, **simulated_gpu.ENVIRONMENT)
+    instance = Instance(tmp_path, **simulated_gpu.ENVIRONMENT).migrated()
     instance.output("import_corpus", clips, "--pattern", "{label}_{speaker}.wav", "--approve")
     instance.output("train", "--model", "lstm", "--set", "steps=3")
 

@@ -20,7 +20,7 @@ TEXT = "0 1 2 3 4 5 6 7 8 9"
 
 @pytest.fixture(scope="module")
 def instance(tmp_path_factory):
-    return Instance(tmp_path_factory.mktemp("listening"))
+    return Instance(tmp_path_factory.mktemp("listening")).migrated()
 
 
 @pytest.fixture(scope="module")

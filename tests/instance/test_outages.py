@@ -46,7 +46,7 @@ class Program:
 def test_a_hung_bucket_holds_up_no_other_page_and_loses_nothing(tmp_path, bucket):
     with closing(Relay(bucket["AWS_ENDPOINT_URL"])) as relay:
         settings = bucket | {"AWS_ENDPOINT_URL": relay.url, "ARQAM_WEB_WORKERS": "1"}
-        with Instance(tmp_path, **settings) as instance:
+        with Instance(tmp_path, **settings).migrated() as instance:
             instance.output(*VOWELS)
             program = Program(instance)
             leaver, *speakers = (program.enrol() for _ in range(13))
@@ -79,7 +79,7 @@ def test_takes_are_accepted_while_redis_hangs_and_are_cut_once_it_is_back(tmp_pa
     with (
         redis_server() as url,
         closing(Relay(url)) as relay,
-        Instance(tmp_path, REDIS_URL=relay.url) as instance,
+        Instance(tmp_path, REDIS_URL=relay.url).migrated() as instance,
     ):
         instance.output(*VOWELS)
         program = Program(instance)

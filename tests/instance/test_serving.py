@@ -18,7 +18,7 @@ def test_the_whole_loop_from_no_model_and_a_clean_stop(tmp_path):
 
 
 def test_a_worker_killed_in_mid_job_loses_no_take_and_doubles_no_clip(tmp_path):
-    with Instance(tmp_path) as instance:
+    with Instance(tmp_path).migrated() as instance:
         instance.output("create_campaign", "vowels", "--language", "en", "--words", "aa,ee,oo")
         loop.kill_the_worker_in_mid_job(
             instance, lambda sql: sqlite3.connect(tmp_path / "data/arqam.sqlite3").execute(sql).fetchall()
@@ -32,5 +32,5 @@ def test_a_worker_killed_in_mid_job_loses_no_take_and_doubles_no_clip(tmp_path):
 
 def test_a_taken_port_is_reported(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = Instance(tmp_path).run("serve", "--port", taken.getsockname()[1])
+        result = Instance(tmp_path).migrated().run("serve", "--port", taken.getsockname()[1])
     assert result.returncode == 1 and "Cannot listen" in result.stderr

@@ -18,7 +18,7 @@ def test_it_works_once_its_base_url_is_changed(tmp_path, corpora):
     python = needs.program("python", path=Path(__file__).parents[2] / "build/readers/bin")
     note = corpora.root / "voice-notes/calm-s02-01.opus"
     said = json.loads(note.with_name("truth.json").read_text())[note.name]["words"]
-    with Instance(tmp_path) as site:
+    with Instance(tmp_path).migrated() as site:
         key = site.output("create_api_key", "openai").strip()
         command = [python, Path(__file__).with_name("transcribe.py"), f"{site.address}/api/v1", key, note]
         answers = json.loads(subprocess.check_output(command, env=site.environment | {"NO_PROXY": "127.0.0.1"}))

@@ -45,7 +45,7 @@ def site(tmp_path_factory, corpora, rows):
             # Not these speakers' real dialect: a column that only one split fills is what trips readers up.
             sparse = ["لهجة", "yes", "12", "2"] if row["split"] == "test" else ["", "", "", ""]
             writer.writerow([f"{number}.flac", row["label"], row["speaker"], row["split"], *sparse])
-    with Instance(folder, ARQAM_TRAINING_STEPS="10") as instance:
+    with Instance(folder, ARQAM_TRAINING_STEPS="10").migrated() as instance:
         admin = instance.first_admin()
         for key, kind in (("no", "text"), ("years", "number"), ("scale", "choice")):
             question = {"key": key, "kind": kind, "text_en": f"{key}?", "choice_list": "1\n2", "released": "on"}

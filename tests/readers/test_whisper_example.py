@@ -31,7 +31,7 @@ def test_whisper_tiny_is_scored_beside_lstm(tmp_path, corpora):
     # In place of the page's `pip install`: PyTorch is found among the readers, after Arqam's own libraries.
     [libraries] = readers.glob("lib/*/site-packages")
     (tmp_path / "sitecustomize.py").write_text(f"import sys\nsys.path.append({str(libraries)!r})")
-    instance = Instance(tmp_path, PYTHONPATH=str(tmp_path), OMP_NUM_THREADS="1")
+    instance = Instance(tmp_path, PYTHONPATH=str(tmp_path), OMP_NUM_THREADS="1").migrated()
     commands = re.findall(r"^arqam (evaluate .*)$", page, re.M)
     whisper, lstm = (instance.json(*command.split()) for command in commands)
     assert (whisper["model"], lstm["model"]) == ("whisper-tiny", "lstm-starter")

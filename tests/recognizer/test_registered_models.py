@@ -70,7 +70,7 @@ def test_the_package_in_the_docs_trains_and_predicts(tmp_path):
         (corpus / name).parent.mkdir(exist_ok=True)
         (corpus / name).write_bytes((digits / name).read_bytes())
     (corpus / "metadata.csv").write_text("\n".join([header, *rows]))
-    instance = Instance(tmp_path, PYTHONPATH=str(site))
+    instance = Instance(tmp_path, PYTHONPATH=str(site)).migrated()
     instance.output("import_corpus", corpus, "--approve")
     assert instance.json("train", "--model", "nearest-mean")["model"].startswith("nearest-mean-v")
     clip = corpus / rows[0].split(",")[0]

@@ -69,7 +69,7 @@ def test_upgraded_corrected_moved_and_exported_with_nothing_lost(tmp_path):
     zipfile.ZipFile(FIRST).extractall(first := tmp_path / "as released")
     for name in ("old", "new"):
         (tmp_path / name).mkdir()
-    old, new = Instance(tmp_path / "old"), Instance(tmp_path / "new")
+    old, new = Instance(tmp_path / "old").migrated(), Instance(tmp_path / "new").migrated()
     old.output("restore", FIRST)
 
     options = ("--approve", "--licence", "CC0", *VOWELS)

@@ -47,7 +47,7 @@ def rows(instance):
 
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
-    (instance := Instance(tmp_path_factory.mktemp("restored"))).output("restore", FIRST)
+    (instance := Instance(tmp_path_factory.mktemp("restored")).migrated()).output("restore", FIRST)
     return instance
 
 
@@ -108,7 +108,7 @@ def test_a_backup_brings_back_every_row_and_file(restored, tmp_path):
     )
     restored.output("backup", "again")
     (tmp_path / "other").mkdir()
-    (other := Instance(tmp_path / "other")).output("restore", tmp_path / "again")
+    (other := Instance(tmp_path / "other").migrated()).output("restore", tmp_path / "again")
     assert (state(other)[0], rows(other)) == (state(restored)[0], rows(restored)) and len(rows(other)) > 100
     assert (tmp_path / "again").stat().st_mode & 0o077 == 0
     assert "is not a backup" in restored.run("backup", "data/arqam.sqlite3").stderr
@@ -203,7 +203,7 @@ def test_restoring_brings_no_withdrawn_voice_back(restored, tmp_path):
 
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "list").write_text(restored.output("withdrawals"))
-    (other := Instance(tmp_path / "elsewhere")).output("restore", FIRST, "--withdrawals", tmp_path / "list")
+    (other := Instance(tmp_path / "elsewhere").migrated()).output("restore", FIRST, "--withdrawals", tmp_path / "list")
     assert state(other)[0] == files and other.json("releases", "--campaign", "vowels")["revoked"]
 
 
