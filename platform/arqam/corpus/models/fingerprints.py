@@ -15,6 +15,11 @@ class StoredFingerprint(models.Model):
 
     class Meta:
         db_table = "corpus_fingerprint"
+        indexes = [
+            models.Index(
+                fields=["starter_digest", "take"], condition=models.Q(starter_digest__gt=""), name="heard_by_starters"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Fingerprint of take {self.take_id}"

@@ -94,7 +94,18 @@ class Take(Job):
 
     class Meta:
         indexes = [
-            models.Index(fields=["-priority", "created_at"], condition=models.Q(needs_review=True), name="review_queue")
+            models.Index(
+                fields=["-priority", "created_at"], condition=models.Q(needs_review=True), name="review_queue"
+            ),
+            models.Index(fields=["campaign", "created_at"], name="takes_by_age"),
+            # With these, counting speakers, or takes by status or by source, never visits the rows.
+            models.Index(fields=["speaker", "status", "source"], name="takes_by_speaker"),
+            models.Index(fields=["campaign", "status", "speaker", "source"], name="takes_by_status"),
+            models.Index(
+                fields=["source", "licence", "created_at"],
+                condition=models.Q(source__isnull=False),
+                name="takes_by_source",
+            ),
         ]
 
     def __str__(self) -> str:
