@@ -54,6 +54,11 @@ urlpatterns = [
     path("", include("arqam.administration.words.urls")),
     path("sources/<int:source_id>/", sources.edit_source, name="edit_source"),
     path("speakers/<int:speaker_id>/withdraw/", withdrawing.withdraw, name="withdraw_speaker"),
+    path(
+        "outside-speakers/<int:outside_speaker_id>/withdraw/",
+        withdrawing.withdraw_outside_speaker,
+        name="withdraw_outside_speaker",
+    ),
     path("imports/", imports.imports, name="imports"),
     path("imports/<uuid:import_id>/", imports.import_detail, name="import"),
     path("languages/", languages.language_list, name="languages"),

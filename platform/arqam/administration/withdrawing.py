@@ -13,6 +13,7 @@ from arqam.corpus.models import Clip, Speaker, Tombstone
 from arqam.corpus.takes import copies
 from arqam.privacy import withdrawal
 from arqam.privacy.models import Withdrawal
+from arqam.training.models import OutsideSpeaker
 from arqam.web.selection import campaign_url
 
 
@@ -35,6 +36,23 @@ def withdraw(request: StaffRequest, speaker_id: int) -> HttpResponse:
         messages.error(request, _("This speaker's takes have changed since the page was opened. Nothing was deleted."))
         return _confirmation(request, speaker)
     return Done(list_url, _outcome_message(withdrawal.withdraw(speaker), takes))
+
+
+@admins_only
+@once
+def withdraw_outside_speaker(request: StaffRequest, outside_speaker_id: int) -> HttpResponse:
+    """Like `withdraw`, for a speaker of an outside test set, whose recordings never change."""
+    speaker = OutsideSpeaker.objects.filter(pk=outside_speaker_id).first()
+    if speaker is None:
+        return _already_withdrawn(request)
+    campaign = speaker.test_set.campaign
+    recordings = speaker.recordings.count()
+    if request.method != "POST":
+        context = {"campaign": campaign, "speaker": speaker, "recordings": recordings}
+        return render(request, "administration/withdraw_outside.html", context)
+    if job := withdrawal.withdraw_outside_speaker(speaker):
+        return Done(campaign_url("speakers", campaign.slug), _outcome_message(job, recordings))
+    return _already_withdrawn(request)
 
 
 def _already_withdrawn(request: StaffRequest) -> HttpResponse:

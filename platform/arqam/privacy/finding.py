@@ -11,12 +11,11 @@ from arqam.corpus.intake.readers.chats import codes
 from arqam.corpus.models import Campaign, Speaker, TombstoneKey
 from arqam.corpus.models.speakers import pseudonym_of
 from arqam.releases.models import ReleasedSpeaker
-from recognizer.text.spelling import fold, fold_cell, tidy, western_digits
+from arqam.training.models import OutsideSpeaker
+from recognizer.text.spelling import fold, fold_cell, tidy
 
 # Alone, or in the name of one of a release's clips or files.
 _PSEUDONYM = re.compile(r"(?<![0-9a-z])s[0-9a-f]{12}(?![0-9a-z])")
-_PHONE_NUMBER = re.compile(r"(?:\+|00)?([0-9]{8,15})")
-_PHONE_MARKS = re.compile(r"[-\s().\N{NON-BREAKING HYPHEN}]")
 _MOST_PHONE_GROUPS = 6
 _LONGEST_COUNTRY_CODE = 3
 _DASHES = ("-", "\N{NON-BREAKING HYPHEN}")
@@ -74,6 +73,23 @@ def by_any_clue(speakers: QuerySet[Speaker], typed: str) -> dict[int, Clue]:
     return found
 
 
+def in_outside_sets(campaigns: QuerySet[Campaign], typed: str) -> dict[int, Clue]:
+    """Like `by_any_clue`, among the speakers of these campaigns' outside test sets."""
+    pseudonyms = _pseudonyms_in(typed)
+    chat_codes = _chat_codes(typed)
+    wanted = fold_cell(typed)
+    named = OutsideSpeaker.objects.filter(test_set__campaign__in=campaigns).exclude(name="")
+    found = {}
+    for pk, name in named.values_list("pk", "name"):
+        if name in pseudonyms:
+            found[pk] = Clue.PSEUDONYM
+        elif _has_code(name, "", chat_codes):
+            found[pk] = Clue.CHAT_NAME
+        elif wanted and wanted in fold(name):
+            found[pk] = Clue.NAME
+    return found
+
+
 def has_withdrawn(campaigns: QuerySet[Campaign], typed: str) -> bool:
     """Whether the text holds the pseudonym of someone who has withdrawn from one of these campaigns."""
     return TombstoneKey.objects.filter(key__in=_pseudonyms_in(typed), tombstone__campaign__in=campaigns).exists()
@@ -84,11 +100,25 @@ def _pseudonyms_in(typed: str) -> list[str]:
 
 
 def _by_chat_name(speakers: QuerySet[Speaker], typed: str) -> list[int]:
-    """Only a keyed digest of a chat name is stored, so each likely way of writing it is tried."""
-    written = {*_spellings(tidy(typed)), *_phone_numbers(typed)}
-    wanted = {codes.name_code(sender, key_file) for key_file in Campaign.objects.key_files() for sender in written}
+    wanted = _chat_codes(typed)
     rows = speakers.exclude(source=None).values_list("pk", "merged_into", "name", "chat_name_code")
-    return [merged_into or pk for pk, merged_into, name, code in rows if (code or name.removeprefix("wa-")) in wanted]
+    return [merged_into or pk for pk, merged_into, name, code in rows if _has_code(name, code, wanted)]
+
+
+def _has_code(name: str, chat_name_code: str, wanted: set[str]) -> bool:
+    return chat_name_code in wanted or name.partition("-")[2] in wanted
+
+
+def _chat_codes(typed: str) -> set[str]:
+    """Only a keyed digest of a chat name is stored, so each likely way of writing it is tried."""
+    digits = codes.phone_digits(typed) or codes.phone_digits(f"+{typed}")
+    names = {*_spellings(tidy(typed)), *_spellings(codes.plain_name(typed))}
+    written = {*names, *_phone_numbers(digits)}
+    wanted = set()
+    for key_file in Campaign.objects.key_files():
+        wanted |= {codes.name_code(sender, key_file) for sender in written}
+        wanted.add(codes.phone_code(f"+{digits}", key_file))
+    return wanted - {""}
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -105,12 +135,10 @@ def _forms_of_word(word: str) -> list[str]:
     return [start + word[1:-1] + end for start in first for end in last]
 
 
-def _phone_numbers(typed: str) -> Iterator[str]:
+def _phone_numbers(digits: str) -> Iterator[str]:
     """An international number in each grouping, as in +20 100 123 4567, +212 612-345678 and +1 (555) 123-4567."""
-    number = _PHONE_NUMBER.fullmatch(_PHONE_MARKS.sub("", western_digits(tidy(typed))))
-    if number is None:
+    if not digits:
         return
-    digits = number[1]
     yield f"+{digits}"
     for count in range(1, _MOST_PHONE_GROUPS):
         for cuts in combinations(range(1, len(digits)), count):

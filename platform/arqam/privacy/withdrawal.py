@@ -6,6 +6,7 @@ stores a job, so the voice is hidden wholly or not at all. The job deletes the f
 
 import logging
 import math
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -23,9 +24,10 @@ from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.jobs import leases, loose_files
 from arqam.jobs.faults import Unavailable, is_passing_fault
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.privacy import ledger, revoking, scrubbing, sweeping
+from arqam.privacy import ledger, revoking, scrubbing, single_recordings, sweeping
 from arqam.privacy.models import Withdrawal
 from arqam.training.evaluation import outside_sets
+from arqam.training.models import OutsideSpeaker
 from arqam.training.runs import scheduling
 
 # What the speaker's own request spends on deleting files, before it leaves the rest to a worker.
@@ -37,7 +39,23 @@ log = logging.getLogger(__name__)
 def withdraw(speaker: Speaker) -> Withdrawal:
     """Withdraw a speaker. Doing it twice does it once, and once begun it is finished after any stop."""
     ledger.add_or_log([ledger.entry(speaker.campaign.slug, speaker.public_id, [])])
-    job = _erase(speaker)
+    return _finish_promptly(_erase(speaker))
+
+
+def withdraw_takes(campaign: Campaign) -> None:
+    """Withdraw the takes that a corrected import has given tombstones. Call in that transaction."""
+    if job := single_recordings.erase_takes(campaign):
+        transaction.on_commit(partial(_finish_promptly, job))
+
+
+def withdraw_outside_speaker(speaker: OutsideSpeaker) -> Withdrawal | None:
+    """Withdraw a speaker of an outside test set. None if that is done already."""
+    job = single_recordings.erase_outside_speaker(speaker)
+    return _finish_promptly(job) if job else None
+
+
+def _finish_promptly(job: Withdrawal) -> Withdrawal:
+    """Do as much of the job as a request can wait for, and send the rest to a worker."""
     try:
         _clean_up(within_seconds=_SECONDS_IN_REQUEST)
         if scrubbing.is_quick() and job.files_deleted:
@@ -91,6 +109,8 @@ def apply_ledger() -> int:
         if speaker := Speaker.objects.filter(public_id=entry["speaker"]).first():
             _erase(speaker)
             count += 1
+        else:
+            single_recordings.erase_listed(entry["speaker"])
         if campaign := Campaign.objects.filter(slug=entry["campaign"]).first():
             with transaction.atomic():
                 campaigns.lock(campaign.pk)

@@ -19,6 +19,7 @@ _ROWS = {
     "evaluation_id": ("training.Evaluation", "campaign"),
     "experiment_id": ("training.Experiment", "campaign"),
     "import_id": ("corpus.Import", "campaign"),
+    "outside_speaker_id": ("training.OutsideSpeaker", "test_set__campaign"),
     "participant_id": ("corpus.Participant", "campaign"),
     "question_id": ("corpus.Question", "campaign"),
     "recording_id": ("training.OutsideRecording", "speaker__test_set__campaign"),

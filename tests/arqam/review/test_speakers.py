@@ -99,6 +99,6 @@ def test_a_chat_name_is_found_and_nothing_is_stored(admin, vowels, tmp_path):
 
     with CaptureQueriesContext(connection) as queries:
         each = [found(admin, typed) for typed in senders.values()]
-    assert [speaker for [speaker] in each] == list(vowels.speakers.order_by("pk"))
+    assert [speaker for [speaker] in each] == list(vowels.speakers.filter(merged_into=None).order_by("pk"))
     assert all(query["sql"].startswith("SELECT") for query in queries)
     assert found(admin, "Sender Two") == []

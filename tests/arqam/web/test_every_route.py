@@ -29,7 +29,7 @@ STAFF = {
         admin/team/*/ admin/team/*/reset/ admin/invitations/*/cancel/ admin/audit/
         admin/notices/ admin/notices/test/ admin/notices/*/delete/ review/speakers/find/ review/speakers/*/dialect/
         review/speakers/merge/ review/speakers/dismiss/ review/speakers/*/block/
-        models/train/ models/pin/ models/load/ models/publish/
+        models/train/ models/pin/ models/load/ models/publish/ admin/outside-speakers/*/withdraw/
     """,
     "admin reviewer": """
         review/ review/next/ review/takes/*/ review/takes/*.wav review/clips/*.wav review/undo/*/ review/grid/

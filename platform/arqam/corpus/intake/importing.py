@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.intake import matching, sources
+from arqam.corpus.intake import matching, senders, sources
 from arqam.corpus.intake.corrections.comparison import compare
 from arqam.corpus.intake.corrections.difference import Difference
 from arqam.corpus.intake.cutting import finish_cutting, is_held_elsewhere
@@ -138,6 +138,8 @@ class _Importer:
         report = self._report
         for difference in corrected:
             report.add_corrected(difference.line, *difference.speakers)
+        for line, *names in senders.remember(self._plan, self._speakers):
+            report.add_notice(line, *names)
         comparison = compare(self._campaign, self._plan, self._matches, self._source)
         findings.add_matches(report, self._matches, comparison, self._speakers)
         if self._approve:

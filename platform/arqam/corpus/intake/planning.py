@@ -134,6 +134,7 @@ class _Planner:
                 excerpt=recordings.checked_excerpt(listed.excerpt),
                 unconfirmed=listed.unconfirmed,
                 chat_name_code=listed.chat_name_code,
+                phone_code=listed.phone_code,
             )
         except Refused as error:
             self._plan.add_problem(listed.place, error, speaker)

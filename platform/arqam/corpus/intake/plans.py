@@ -31,6 +31,7 @@ class PlanEntry:
     # Its own corpus has not confirmed the label, so only a reviewer may approve it.
     unconfirmed: bool = False
     chat_name_code: str = ""
+    phone_code: str = ""
 
     @property
     def name(self) -> str:
@@ -68,6 +69,8 @@ class Plan(Diagnostics):
     credit: str = ""
     entries: list[PlanEntry] = field(default_factory=list)
     note_digests: list[str] = field(default_factory=list)
+    # The ids of the source's stored takes that were listed under someone who has withdrawn.
+    withdrawn_takes: list[str] = field(default_factory=list)
 
     @property
     def is_chat(self) -> bool:

@@ -2,23 +2,19 @@
 
 import uuid
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from django.db.models import Q, QuerySet
 
 from arqam.corpus.intake.plans import PlanEntry
+from arqam.corpus.intake.readers.chats import codes
 from arqam.corpus.models import Campaign, Source, Speaker, Take, Tombstone
 from arqam.corpus.takes import copies
 from arqam.privacy import digests
 from recognizer.text.spelling import fold_cell
 
 _UUID_BYTES = 16
-
-
-def same_person(entry: PlanEntry, same_sound: list[Take]) -> Speaker | None:
-    """The same name with the same recording is the same person, imported before from another place."""
-    spellings = {entry.speaker, fold_cell(entry.speaker)} - {""}
-    return next((take.speaker for take in same_sound if take.speaker.name in spellings), None)
 
 
 class SourceSpeakers:
@@ -38,7 +34,10 @@ class SourceSpeakers:
         possible_pseudonyms = (entry.speaker, PurePosixPath(entry.file).stem)
         if any(map(copies.is_withdrawn_pseudonym, possible_pseudonyms)):
             return True
-        return Tombstone.objects.filter(speaker_id__in=self._public_ids(entry.speaker, entry.dialect)).exists()
+        public_ids = self._public_ids(entry.speaker, entry.dialect)
+        if entry.phone_code:
+            public_ids += self._public_ids(codes.PHONE + entry.phone_code)
+        return Tombstone.objects.filter(speaker_id__in=public_ids).exists()
 
     def withdrawn_among(self, names: Iterable[str]) -> set[str]:
         """Those of the names whose speakers have withdrawn."""
@@ -60,9 +59,45 @@ class SourceSpeakers:
         speaker = self._row(entry)
         return speaker if speaker and not speaker.merged_into_id else None
 
+    def same_person(self, entry: PlanEntry, same_sound: list[Take]) -> Speaker | None:
+        """Who a new name is already: the same name with the same recording from another place, or the same number."""
+        spellings = {entry.speaker, fold_cell(entry.speaker)} - {""}
+        by_sound = next((take.speaker for take in same_sound if take.speaker.name in spellings), None)
+        return by_sound or self.with_number(entry)
+
+    def with_number(self, entry: PlanEntry) -> Speaker | None:
+        """The speaker who has the phone number of this chat's sender."""
+        return self.find(replace(entry, speaker=codes.PHONE + entry.phone_code)) if entry.phone_code else None
+
+    def namesake(self, entry: PlanEntry) -> Speaker | None:
+        """A sender whom another app shows by the same name, who may or may not be the same person."""
+        if not entry.chat_name_code:
+            return None
+        own_app = codes.WHATSAPP if entry.speaker.startswith(codes.WHATSAPP) else codes.TELEGRAM
+        # Earlier versions kept a WhatsApp name's code only in the speaker's name.
+        same_name = Q(chat_name_code=entry.chat_name_code) | Q(name=codes.WHATSAPP + entry.chat_name_code)
+        return self._speakers().filter(same_name).exclude(name__startswith=own_app).order_by("pk").first()
+
+    def keep_codes(self, entry: PlanEntry) -> Speaker | None:
+        """Store what a chat now shows of a stored sender, and return their speaker. Call with the campaign locked.
+
+        A number is one more name that is merged into them, so it follows a merge and gets a tombstone as names do.
+        """
+        row = self._row(entry)
+        if row is None:
+            return None
+        speaker = row.merged_into or row
+        if entry.chat_name_code not in ("", row.chat_name_code):
+            Speaker.objects.filter(pk=row.pk).update(chat_name_code=entry.chat_name_code)
+        if entry.phone_code and not self.with_number(entry) and not self.has_withdrawn(entry):
+            name = codes.PHONE + entry.phone_code
+            public_id = self._public_ids(name)[0]
+            speaker.aliases.create(campaign_id=self._campaign_id, source=row.source, public_id=public_id, name=name)
+        return speaker
+
     def create(self, entry: PlanEntry, source: Source, same_sound: list[Take]) -> Speaker:
         """Store the entry's speaker, and return who their takes go to. Call with the campaign locked."""
-        known_already = same_person(entry, same_sound)
+        known_already = self.same_person(entry, same_sound)
         traits = {"gender": entry.gender, "age_band": entry.age_band} if entry.speaker else {}
         speaker = source.speakers.create(
             campaign_id=self._campaign_id,
@@ -71,11 +106,18 @@ class SourceSpeakers:
             known=bool(entry.speaker),
             chat_name_code=entry.chat_name_code,
             merged_into=known_already,
-            split="" if known_already else entry.split,
+            split="" if known_already else entry.split or self._namesakes_split(entry),
             dialect=entry.dialect,
             **traits,
         )
+        if entry.phone_code:
+            self.keep_codes(entry)
         return known_already or speaker
+
+    def _namesakes_split(self, entry: PlanEntry) -> str:
+        """Sharing it costs nothing if they are two people, and keeps one voice out of two splits."""
+        namesake = self.namesake(entry)
+        return (namesake.merged_into or namesake).split if namesake else ""
 
     def _row(self, entry: PlanEntry) -> Speaker | None:
         named = Q(name=entry.speaker) if entry.speaker else Q(name="", dialect=entry.dialect)

@@ -1,6 +1,6 @@
 """The zip that holds an upload's recordings until it is imported, and keeping withdrawn voices out of it.
 
-To redact a zip is to rewrite it without those voices. `arqam.privacy` calls `forget_speaker` and `redact_staged`.
+To redact a zip is to rewrite it without those voices. `arqam.privacy` asks for that, at each withdrawal.
 """
 
 import logging
@@ -19,8 +19,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.utils import translation
 
 from arqam.corpus import campaigns
+from arqam.corpus.intake.corrections import withdrawn
 from arqam.corpus.intake.inputs.input_files import InputFiles, open_zip
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting.reports import Report
@@ -72,9 +74,13 @@ def forget_speaker(speaker: Speaker) -> None:
     imported = [alias for alias in (speaker, *speaker.aliases.all()) if alias.source]
     if imported:
         for job in speaker.campaign.imports.iterator(chunk_size=1):
-            _remove_from_plan(job, imported)
-            _remove_from_report(job, imported)
-    # A copy of their recordings may be staged under any name, in any campaign.
+            moved_takes = _remove_from_report(job, imported)
+            _remove_from_plan(job, imported, moved_takes)
+    redact_on_commit()
+
+
+def redact_on_commit() -> None:
+    """Flag every staged zip, since a withdrawn recording may be staged under any name, in any campaign."""
     if Import.objects.exclude(staged_file="").update(needs_redaction=True):
         transaction.on_commit(redact_promptly)
 
@@ -94,25 +100,33 @@ def redact_staged(*, within_seconds: float = math.inf) -> None:
         _redact(job, deadline)
 
 
-def _remove_from_plan(job: Import, aliases: list[Speaker]) -> None:
+def _remove_from_plan(job: Import, aliases: list[Speaker], moved_takes: list[str]) -> None:
     if not job.plan:
         return
     plan = Plan.from_json(job.plan)
+    plan.withdrawn_takes += moved_takes
     for alias in _in_scope(aliases, plan.source_key):
         entries = [entry for entry in plan.entries if entry.is_by(alias)]
         plan.leave_out(entries, names=[alias.name])
     _store_plan(job, plan)
 
 
-def _remove_from_report(job: Import, aliases: list[Speaker]) -> None:
+def _remove_from_report(job: Import, aliases: list[Speaker]) -> list[str]:
+    """Returns the ids of the takes that a preview would have given to them. It now offers to delete those."""
     if not job.report:
-        return
+        return []
     report = Report(**job.report)
     # A report that does not say whose names it uses may use anyone's.
     if report.speaker_scope:
         aliases = _in_scope(aliases, report.speaker_scope)
-    report.forget([alias.name for alias in aliases])
+    names = {alias.name for alias in aliases} - {""}
+    moved_takes = [take_id for take_id, name in report.moves.items() if name in names and job.plan]
+    with translation.override(report.language or None):
+        for difference in withdrawn.differences(moved_takes, report.speaker_scope):
+            report.add_difference(difference.line, difference.key, *difference.speakers)
+    report.forget(names)
     Import.objects.filter(pk=job.pk).update(report=asdict(report))
+    return moved_takes
 
 
 def _in_scope(aliases: list[Speaker], scope: str) -> list[Speaker]:
@@ -138,11 +152,11 @@ def _redact(job: Import, deadline: float) -> None:
 
 def _leave_out_withdrawn(job: Import, plan: Plan, files: InputFiles, deadline: float) -> None:
     speakers = SourceSpeakers(job.campaign_id, plan.source_key)
-    withdrawn = []
+    theirs = []
     for entry, (_name, content) in zip(plan.entries, _members(files, plan.entries, deadline), strict=True):
         if speakers.has_withdrawn(entry) or _was_withdrawn(content):
-            withdrawn.append(entry)
-    plan.leave_out(withdrawn, names=speakers.withdrawn_among(plan.mentioned_speakers))
+            theirs.append(entry)
+    plan.leave_out(theirs, names=speakers.withdrawn_among(plan.mentioned_speakers))
 
 
 def _was_withdrawn(content: bytes) -> bool:

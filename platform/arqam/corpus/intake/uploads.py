@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.intake import sources, staging
+from arqam.corpus.intake.corrections import withdrawn
 from arqam.corpus.intake.corrections.comparison import correct
 from arqam.corpus.intake.importing import import_plan
 from arqam.corpus.intake.inputs.input_files import InputFiles, open_zip
@@ -64,10 +65,7 @@ def stage(
         plan.source_key = corrects.key
     # A blocked source, or one under another licence, is refused before anything is stored.
     sources.find(campaign, plan)
-    if Tombstone.objects.exists():
-        speakers = SourceSpeakers(campaign.pk, plan.source_key)
-        withdrawn = list(filter(speakers.has_withdrawn, plan.entries))
-        plan.leave_out(withdrawn, names=speakers.withdrawn_among(plan.mentioned_speakers))
+    withdrawn.leave_out(campaign, files, plan)
     import_id = uuid.uuid4()
     size = sum(files[name].size for name in {entry.file for entry in plan.entries})
     with staging.writing(import_id, _renumber(files, plan)) as hold, transaction.atomic():

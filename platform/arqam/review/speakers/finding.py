@@ -10,6 +10,7 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.corpus.campaigns import reachable
 from arqam.corpus.models import Speaker
 from arqam.privacy import finding
+from arqam.training.models import OutsideSpeaker
 from arqam.web.selection import selected_campaign
 
 _MOST_LISTED = 50
@@ -34,10 +35,14 @@ def find(request: StaffRequest) -> HttpResponse:
         among = Speaker.objects.filter(campaign__in=reachable())
         clues = finding.by_any_clue(among, typed)
         found = Speaker.objects.filter(pk__in=list(clues)[:_MOST_LISTED]).annotate(held=Count("takes"))
+        outside_clues = finding.in_outside_sets(reachable(), typed)
+        outside = OutsideSpeaker.objects.filter(pk__in=list(outside_clues)[:_MOST_LISTED]).order_by("pk")
+        outside = outside.select_related("test_set__campaign").annotate(held=Count("recordings"))
         context |= {
             "has_searched": True,
             "found": [(speaker, clues[speaker.pk]) for speaker in found.select_related("campaign").order_by("pk")],
-            "has_more": len(clues) > _MOST_LISTED,
+            "outside": [(speaker, outside_clues[speaker.pk]) for speaker in outside],
+            "has_more": max(len(clues), len(outside_clues)) > _MOST_LISTED,
             "has_withdrawn": finding.has_withdrawn(reachable(), typed),
         }
     return render(request, "review/speakers/find.html", context)

@@ -22,7 +22,7 @@ from arqam.corpus.speakers import assign_split, most_exposed
 
 def differences(listed: list[tuple[PlanEntry, Take]], speakers: SourceSpeakers, source: Source) -> Iterator[Difference]:
     """Of takes whose entries lead to other speakers. In order: a new speaker gets the split of the first to move."""
-    moves = [(entry, take, _was_used(take)) for entry, take in listed if _says_whose(entry, take)]
+    moves = [(entry, take, _was_used(take)) for entry, take in listed if says_whose(entry, take)]
     splits = [*Split.values, ""]
     moves.sort(key=lambda move: (not move[2], splits.index(move[1].speaker.split)))
     for entry, take, was_used in moves:
@@ -30,10 +30,11 @@ def differences(listed: list[tuple[PlanEntry, Take]], speakers: SourceSpeakers, 
         obstacle = _obstacle(take.speaker, speakers.find(entry), was_used=was_used)
         correct = None if obstacle else partial(_move, entry, take, speakers, source, was_used=was_used)
         facts = (take.pk, "speaker", take.speaker_id, entry.speaker, entry.dialect)
-        yield Difference(f"{line} {obstacle}".strip(), (entry.speaker, take.speaker.name), facts, correct)
+        names = (entry.speaker, take.speaker.name)
+        yield Difference(f"{line} {obstacle}".strip(), names, facts, correct, moved_take=str(take.pk))
 
 
-def _says_whose(entry: PlanEntry, take: Take) -> bool:
+def says_whose(entry: PlanEntry, take: Take) -> bool:
     """A blank cell says nothing. Recordings with no named speaker have a stand-in for each dialect."""
     if entry.speaker:
         return True
@@ -49,9 +50,12 @@ def _was_used(take: Take) -> bool:
 def _line(entry: PlanEntry, stored: Speaker, source: Source) -> str:
     if not entry.speaker:
         return change(entry.place, _("Dialect"), dialect_name(stored.dialect), dialect_name(entry.dialect))
-    # A withdrawal finds a report's lines by the names of its own source, so no other may be in it.
-    is_of_this_source = stored.source is not None and stored.source.speaker_scope == source.speaker_scope
-    return change(entry.place, _("Speaker"), stored.name if is_of_this_source else "", entry.speaker)
+    return change(entry.place, _("Speaker"), name_in(source.speaker_scope, stored), entry.speaker)
+
+
+def name_in(scope: str, speaker: Speaker) -> str:
+    """Their name, or nothing if it is of another scope: a withdrawal finds a report's lines by its own names alone."""
+    return speaker.name if speaker.source and speaker.source.speaker_scope == scope else ""
 
 
 def _obstacle(stored: Speaker, listed: Speaker | None, *, was_used: bool) -> str:

@@ -9,12 +9,13 @@ from django.db import transaction
 
 from arqam.corpus import campaigns
 from arqam.corpus.intake import sources
-from arqam.corpus.intake.corrections import attribution, details, labels
+from arqam.corpus.intake.corrections import attribution, details, labels, withdrawn
 from arqam.corpus.intake.corrections.difference import Difference
 from arqam.corpus.intake.matching import Match, came_from
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Campaign, Source, Speaker, Take
+from arqam.corpus.signals import takes_withdrawn
 from arqam.corpus.words.respellings import Respeller
 from arqam.jobs.batches import batched
 
@@ -61,6 +62,7 @@ def compare(campaign: Campaign, plan: Plan, matches: list[Match], source: Source
     differences += attribution.differences(renamed, speakers, source)
     for speaker, entry in _named_speakers(plan.entries, speakers).items():
         differences += details.differences(entry, speaker)
+    differences += withdrawn.differences(plan.withdrawn_takes, plan.source_key, also_listed=takes)
     return Comparison(takes, {take.pk for _entry, take in listed}, differences, listed_speakers)
 
 
@@ -87,14 +89,15 @@ def correct(campaign: Campaign, plan: Plan, matches: list[Match], shown: Collect
     campaign = campaigns.lock(campaign.pk)
     comparison = compare(campaign, plan, matches, sources.find(campaign, plan))
     speakers = SourceSpeakers(campaign.pk, plan.source_key)
-    withdrawn = speakers.withdrawn_among(plan.speakers)
+    withdrawn_names = speakers.withdrawn_among(plan.speakers)
     accepted = set(shown)
     applied = []
     for difference in comparison.differences:
-        if difference.correct and difference.key in accepted and withdrawn.isdisjoint(difference.speakers):
+        if difference.correct and difference.key in accepted and withdrawn_names.isdisjoint(difference.speakers):
             difference.correct()
             applied.append(difference)
     if applied:
+        takes_withdrawn.send(None, campaign=campaign)
         former_speakers = {take.speaker_id for take in comparison.takes.values()}
         for batch in batched(former_speakers, _ROWS_PER_QUERY):
             sources.delete_idle_speakers(Speaker.objects.filter(pk__in=batch))

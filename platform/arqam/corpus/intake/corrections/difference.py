@@ -20,6 +20,8 @@ class Difference:
     facts: tuple[object, ...]
     # Call it with the campaign locked. None where what is stored must stay, and `line` says why.
     correct: Callable[[], object] | None
+    # The id of the take that it gives to the first of `speakers`, if it does.
+    moved_take: str = ""
 
     @property
     def key(self) -> str:

@@ -41,8 +41,9 @@ class ListedFile:
     excerpt: tuple[float, float] | None = None
     # Its own corpus has not confirmed the label, so only a reviewer may approve it.
     unconfirmed: bool = False
-    # Of the name that a chat showed for its speaker.
+    # Of the name that a chat showed for its speaker, and of their phone number if the export gives it.
     chat_name_code: str = ""
+    phone_code: str = ""
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ def add_matches(report: Report, matches: list[Match], comparison: Comparison, sp
     for difference in comparison.differences:
         if difference.correct:
             report.add_difference(difference.line, difference.key, *difference.speakers)
+            if difference.moved_take:
+                report.moves[difference.moved_take] = difference.speakers[0]
         else:
             report.add_notice(difference.line, *difference.speakers)
     report.forget(speakers.withdrawn_among(report.mentioned))

@@ -13,7 +13,7 @@ from arqam.corpus.intake.matching import Decoded, Match
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting import findings
 from arqam.corpus.intake.reporting.reports import Report
-from arqam.corpus.intake.speakers import SourceSpeakers, same_person
+from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Campaign, Speaker, Split, Take
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.refusals import explain
@@ -69,7 +69,8 @@ class _Previewer:
         findings.add_matches(self._report, self._matches, comparison, self._speakers)
         if self._source:
             self._report.source_name = self._source.name
-            self._report.unlisted = sources.takes_of(self._source).count() - len(comparison.compared)
+            listed = {*map(str, comparison.compared), *self._plan.withdrawn_takes}
+            self._report.unlisted = sources.takes_of(self._source).count() - len(listed)
         return Preview(self._report, self._matches)
 
     def _look_up(self, decoded: Decoded) -> None:
@@ -77,7 +78,7 @@ class _Previewer:
             self._report.withdrawn += 1
             return
         same_sound = copies.takes_with_sound(self._campaign.pk, decoded.identity)
-        speaker = self._speakers.find(decoded.entry) or same_person(decoded.entry, same_sound)
+        speaker = self._speakers.find(decoded.entry) or self._speakers.same_person(decoded.entry, same_sound)
         take = matching.stored_take(decoded, same_sound, speaker, self._source)
         if take and not matching.lost_its_original(take):
             self._matches.append(Match.of(decoded, take))

@@ -85,6 +85,8 @@ class Report(Diagnostics):
     differences: list[str] = field(default_factory=list)
     difference_keys: list[str] = field(default_factory=list)
     corrected: list[str] = field(default_factory=list)
+    # For each take that a difference would move, by its id, the name of the speaker who would get it.
+    moves: dict[str, str] = field(default_factory=dict)
     # In a preview, the source's takes that no row lists.
     unlisted: int = 0
 
@@ -96,6 +98,10 @@ class Report(Diagnostics):
     def add_corrected(self, line: str, *speakers: str) -> None:
         self.corrected.append(line)
         self.about[line] = list(speakers)
+
+    def forget(self, speakers: Collection[str]) -> None:
+        super().forget(speakers)
+        self.moves = {take_id: name for take_id, name in self.moves.items() if name not in speakers}
 
     def _lists(self) -> list[list[str]]:
         return [*super()._lists(), self.differences, self.corrected]

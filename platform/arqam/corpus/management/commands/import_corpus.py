@@ -15,6 +15,7 @@ from arqam.accounts import audit
 from arqam.corpus import bidi
 from arqam.corpus.commands import CampaignCommand
 from arqam.corpus.intake import command_runs, sources
+from arqam.corpus.intake.corrections import withdrawn
 from arqam.corpus.intake.corrections.comparison import correct
 from arqam.corpus.intake.importing import import_plan
 from arqam.corpus.intake.inputs.input_files import InputFiles, open_path
@@ -53,6 +54,7 @@ class Command(CampaignCommand):
         with self._planned(options) as (files, plan), threadpool_limits(1):
             if update:
                 sources.point_at_earlier(self.campaign, plan)
+            withdrawn.leave_out(self.campaign, files, plan)
             shown = self._preview(files, plan) if update or options["preview"] else None
             if shown and options["preview"]:
                 self._tell(shown.report, "Would correct" if update else "Differs")
@@ -150,7 +152,7 @@ class Command(CampaignCommand):
             )
         fields = _as_json(report) | {"import": job.short_id if is_recorded else None}
         self.answer(fields, _summary(report, with_source=with_source), json=json)
-        if not report.imported and not report.already_there:
+        if not (report.imported or report.already_there or report.corrected):
             raise CommandError("Nothing could be imported.")
 
 

@@ -34,14 +34,16 @@ def read(files: InputFiles, key_file: str) -> Listing:
     exports = _exports(files)
     if not exports:
         raise Refused(_("This Telegram export is in HTML. Export the chat again, and choose JSON as the format."))
-    chats = [(name, chat) for name in exports for chat in _chats(read_json(name, files[name]))]
+    contents = {name: read_json(name, files[name]) for name in exports}
+    chats = [(name, chat) for name, content in contents.items() for chat in _chats(content)]
     with_notes = [(name, chat) for name, chat in chats if any(map(_is_note, chat))]
     items: list[Item] = []
     if with_notes:
         export, messages = with_notes[0]
         accounts = _accounts_by_name(messages)
+        phones = _phones_by_account(contents[export])
         notes = ((number, message) for number, message in enumerate(messages, start=1) if _is_note(message))
-        items += [_read_note(files, export, number, message, accounts, key_file) for number, message in notes]
+        items += [_read_note(files, export, *note, accounts, phones, key_file) for note in notes]
     else:
         items.append(Problem(place="", cause=_("The chat has no voice notes. Export it again, with media.")))
     if len(with_notes) > 1:
@@ -84,6 +86,14 @@ def _accounts_by_name(messages: list[_Message]) -> dict[str, set[str]]:
     return accounts
 
 
+def _phones_by_account(export: dict[str, Any]) -> dict[str, str]:
+    """Only a whole account's export has any: its owner's, and those of the contacts whose accounts it gives."""
+    contacts = export.get("contacts")
+    people = objects_in([export.get("personal_information")])
+    people += objects_in(contacts.get("list")) if isinstance(contacts, dict) else []
+    return {f"user{one['user_id']}": str(one.get("phone_number", "")) for one in people if one.get("user_id")}
+
+
 def _author(message: _Message, accounts: dict[str, set[str]]) -> tuple[str, str]:
     """The name and the account of whoever spoke, which for a forwarded note is not who sent it."""
     if "forwarded_from" not in message:
@@ -95,15 +105,26 @@ def _author(message: _Message, accounts: dict[str, set[str]]) -> tuple[str, str]
 
 
 def _read_note(
-    files: InputFiles, export: str, number: int, message: _Message, accounts: dict[str, set[str]], key_file: str
+    files: InputFiles,
+    export: str,
+    number: int,
+    message: _Message,
+    accounts: dict[str, set[str]],
+    phones: dict[str, str],
+    key_file: str,
 ) -> Item:
     place = _("Message %(number)d") % {"number": number}
     name, account = _author(message, accounts)
     if not name and not account:
         return Problem(place, _("The export does not say whose voice note this is."))
-    name_code = codes.name_code(name, key_file) if name else ""
-    speaker = "tg-" + (codes.account_code(account, key_file) if account else name_code)
+    speaker = codes.TELEGRAM + (codes.account_code(account, key_file) if account else codes.name_code(name, key_file))
     file = posixpath.normpath(PurePosixPath(export).parent / clean_name(str(message.get("file", ""))))
     if file not in files:
         return Problem(place, _("The voice note is not in the export."), speaker)
-    return ListedFile(place, file, {"speaker": speaker}, chat_name_code=name_code)
+    return ListedFile(
+        place,
+        file,
+        {"speaker": speaker},
+        chat_name_code=codes.plain_name_code(name, key_file) if name else "",
+        phone_code=codes.phone_code(phones.get(account, ""), key_file),
+    )

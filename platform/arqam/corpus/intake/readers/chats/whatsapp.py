@@ -115,7 +115,13 @@ def _attribute(file: str, claimants: list[_Message], key_file: str) -> ListedFil
     speakers = {_pseudonym(message.sender, key_file) for message in attaching}
     if len(speakers) > 1:
         return Problem(place, _("Several senders name this voice note, so whose it is cannot be told."))
-    return ListedFile(place, file, {"speaker": speakers.pop()})
+    sender = attaching[0].sender
+    return ListedFile(
+        place,
+        file,
+        {"speaker": speakers.pop()},
+        chat_name_code=codes.plain_name_code(sender, key_file),
+    )
 
 
 def _missing_notes(messages: list[_Message], notes: dict[str, str], key_file: str) -> Iterator[Problem]:
@@ -186,4 +192,4 @@ def _files_named(text: str, notes: dict[str, str]) -> Iterator[str]:
 
 
 def _pseudonym(sender: str, key_file: str) -> str:
-    return "wa-" + codes.name_code(sender, key_file)
+    return codes.WHATSAPP + codes.name_code(sender, key_file)
