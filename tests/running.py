@@ -19,11 +19,11 @@ from tests import migrated
 PASSWORD = "a long passphrase"
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=120, every=0.2):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.2)
+        time.sleep(every)
     return result
 
 

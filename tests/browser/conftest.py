@@ -48,24 +48,42 @@ def slug(site):
     return name
 
 
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+def launch(playwright, *flags, allow=True):
+    """Chromium with a fake microphone, which pages may use or may not."""
+    prompt = "--use-fake-ui-for-media-stream" + ("" if allow else "=deny")
+    program = needs.program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(
+        executable_path=program, args=[*flags, "--use-fake-device-for-media-stream", prompt]
+    )
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    """For the pages that need no flag of their own. Each gets its own context, and so its own cookies and storage."""
+    with launch(playwright) as browser:
+        yield browser
+
+
 @pytest.fixture
-def browse(site, tmp_path):
+def browse(site, playwright, chromium, tmp_path):
     """Opens pages in Chromium. The fake microphone plays `speech`, after a pause, each time it is opened."""
     errors = []
-    with sync_playwright() as playwright, ExitStack() as browsers:
+    with ExitStack() as browsers:
 
         def open_page(path, *, speech=None, size=PHONE, language="ar", allow=True, user=None, flags=(), **options):
-            flags = [
-                *flags,
-                "--use-fake-device-for-media-stream",
-                "--use-fake-ui-for-media-stream" + ("" if allow else "=deny"),
-            ]
             microphone = tmp_path / "microphone.wav"
             if speech:
                 say(microphone, speech)
-                flags.append(f"--use-file-for-fake-audio-capture={microphone}%noloop")
-            program = needs.program("chromium", "chromium-browser", "google-chrome")
-            browser = browsers.enter_context(playwright.chromium.launch(executable_path=program, args=flags))
+                flags = [*flags, f"--use-file-for-fake-audio-capture={microphone}%noloop"]
+            browser = chromium
+            if flags or not allow:
+                browser = browsers.enter_context(launch(playwright, *flags, allow=allow))
             context = browser.new_context(base_url=site.address, viewport=size, **options)
             if language != "ar":
                 context.add_cookies([{"name": "django_language", "value": language, "url": site.address}])
@@ -82,6 +100,8 @@ def browse(site, tmp_path):
             return page
 
         yield open_page
+    for context in chromium.contexts:
+        context.close()
     assert errors == []
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests import needs, sounds
 from tests.browser.conftest import consent
@@ -115,25 +115,24 @@ def test_a_second_tap_on_agree_makes_no_second_speaker(site, slug, browse):
 
 @pytest.mark.full
 @pytest.mark.parametrize("pasted", [False, True])
-def test_the_browser_lists_no_private_link_in_its_history(site, slug, tmp_path, pasted):
+def test_the_browser_lists_no_private_link_in_its_history(site, slug, playwright, tmp_path, pasted):
     program = needs.program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        context = playwright.chromium.launch_persistent_context(tmp_path / "profile", executable_path=program)
-        page = context.new_page()
-        page.goto(f"{site.address}/c/{slug}/")
-        consent(page)
-        own = code(page)
-        link = hand_over(page)
-        if pasted:
-            page.click("#come-back summary")
-            page.fill("#pasted", link)
-            page.press("#pasted", "Enter")
-        else:
-            page.goto(link)
-        expect(page.locator("#whose")).to_contain_text(own)
-        entries = context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
-        assert link not in [entry["url"] for entry in entries]
-        context.close()
+    context = playwright.chromium.launch_persistent_context(tmp_path / "profile", executable_path=program)
+    page = context.new_page()
+    page.goto(f"{site.address}/c/{slug}/")
+    consent(page)
+    own = code(page)
+    link = hand_over(page)
+    if pasted:
+        page.click("#come-back summary")
+        page.fill("#pasted", link)
+        page.press("#pasted", "Enter")
+    else:
+        page.goto(link)
+    expect(page.locator("#whose")).to_contain_text(own)
+    entries = context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
+    assert link not in [entry["url"] for entry in entries]
+    context.close()
 
     with sqlite3.connect(tmp_path / "profile/Default/History") as history:
         hidden = dict(history.execute("SELECT url, hidden FROM urls"))

@@ -29,7 +29,10 @@ def drive(instance, *, scheduled=False):
     else:
         eventually(lambda: 'id="live">instant-v' in admin.get("/models/?campaign=vowels").text, 200)
         admin.post("/models/train/?campaign=vowels")
-    page = eventually(lambda: "data-busy" not in (text := admin.get("/models/?campaign=vowels").text) and text, 400)
+    # Asking more often would take a core from the training.
+    page = eventually(
+        lambda: "data-busy" not in (text := admin.get("/models/?campaign=vowels").text) and text, 400, every=1
+    )
     live = re.search(r'id="live">(lstm-v(\d+))<', page)
     assert live, page
     assert re.search(r'id="clips">3<', admin.get(f"/models/vowels/{live[2]}/").text)
