@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.support.api_client import ApiClient, new_key
 from benchmarks.support.common import print_table
-from benchmarks.support.scratch import scratch_instance
+from benchmarks.support.scratch import scratch_instance, shell
 from recognizer.audio.wav import to_wav
+from recognizer.starter_files import STARTERS_FOLDER
 
 # Each endpoint's name for the recording.
 FILE_FIELDS = {"predict/": "audio", "audio/transcriptions": "file"}
@@ -21,6 +22,11 @@ TIMED_REQUESTS = 250
 WARM_UP_REQUESTS = 50
 # One clip in this many, so that every test speaker and digit is among them.
 CLIP_STRIDE = 10
+MAKE_THE_VERSION_LIVE = """
+from arqam.corpus.models import Campaign
+campaign = Campaign.objects.get()
+Campaign.objects.update(live_bundle=campaign.versions.get().bundle)
+"""
 
 
 def seconds_for(client, path, form, status):
@@ -60,7 +66,7 @@ def sustained_rate(instance, key, path, forms):
 
 def measure(instance, key, path, clips):
     """One column of the table."""
-    forms = [{FILE_FIELDS[path]: ("word.wav", clip), "model": "lstm-starter"} for clip in clips]
+    forms = [{FILE_FIELDS[path]: ("word.wav", clip)} for clip in clips]
     client = ApiClient(instance, key)
     alone, empty = medians_ms(client, path, forms)
     stalled = [stalled_upload(client.port) for _ in range(STALLED_UPLOADS)]
@@ -81,4 +87,9 @@ def run(corpora):
     clips = [to_wav(example.load()) for example in corpora.digits("test")[::CLIP_STRIDE]]
     with scratch_instance() as instance, instance:
         key = new_key(instance)
-        print_table({f"`/api/v1/{path}`": measure(instance, key, path, clips) for path in FILE_FIELDS})
+        columns = {f"`{path}`": measure(instance, key, path, clips) for path in FILE_FIELDS}
+        # A version costs two more queries than a starter, for its words that were respelled or retired.
+        instance.output("load_model", STARTERS_FOLDER / "lstm.arqam")
+        shell(instance, MAKE_THE_VERSION_LIVE)
+        columns["`predict/`, with a stored version"] = measure(instance, key, "predict/", clips)
+    print_table(columns)

@@ -1,4 +1,7 @@
-"""Turn the bytes of an audio file into `Audio`, judging by content alone."""
+"""Turn the bytes of an audio file into `Audio`, judging by content alone.
+
+FFmpeg is imported for the first file that needs it, so arrays and plain WAV files do without.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,9 +12,8 @@ import soxr
 
 from recognizer.audio import RATE, Audio, Floats
 from recognizer.audio.channels import mix_down, mix_whole
-from recognizer.audio.containers import separate_parts
-from recognizer.audio.samples import PCM16_FULL_SCALE
-from recognizer.audio.tracks import READ_ERRORS, Block, Track, format_name, open_container
+from recognizer.audio.plain_wav import read_plain_wav
+from recognizer.audio.samples import PCM16_FULL_SCALE, Block, block_length
 from recognizer.errors import Damaged, EmptyFile, NotAudio, TooLong, UnusableAudio
 
 MAX_SECONDS = 180.0
@@ -69,7 +71,7 @@ def decode(data: bytes, *, max_seconds: float = MAX_SECONDS) -> Audio:
     reader = _Reader(data, max_seconds)
     try:
         parts = _mixed_stretches(reader)
-    except READ_ERRORS as error:
+    except ValueError as error:
         raise _unreadable(data) from error
     # FFmpeg takes some other files for MP3, and finds a frame here and there.
     if reader.bad_packets > reader.good_packets and not has_container_signature(data):
@@ -105,6 +107,8 @@ def from_samples(samples: np.ndarray, *, rate: int, max_seconds: float = MAX_SEC
 
 def file_suffix(data: bytes) -> str:
     """The usual extension for a file that `decode` accepts."""
+    from recognizer.audio.tracks import format_name, open_container
+
     with open_container(data) as container:
         name = format_name(container)
     return _SUFFIX_OF_FORMAT.get(name, name)
@@ -130,6 +134,20 @@ class _Reader:
             yield map(checked, _resampled(blocks, rate, channels))
 
     def _blocks(self) -> Iterator[Block]:
+        if plain := read_plain_wav(self._data):
+            yield from _in_blocks(*plain)
+            return
+        from recognizer.audio.tracks import READ_ERRORS
+
+        try:
+            yield from self._blocks_by_ffmpeg()
+        except READ_ERRORS as error:
+            raise _unreadable(self._data) from error
+
+    def _blocks_by_ffmpeg(self) -> Iterator[Block]:
+        from recognizer.audio.containers import separate_parts
+        from recognizer.audio.tracks import READ_ERRORS, Track, open_container
+
         for part in separate_parts(self._data):
             try:
                 container = open_container(part)
@@ -155,6 +173,12 @@ class _Reader:
             if sum(samples / rate for rate, samples in samples_at_rate.items()) > self._max_seconds:
                 raise _too_long(self._max_seconds)
             yield block
+
+
+def _in_blocks(pcm16: np.ndarray, rate: int) -> Iterator[Block]:
+    length = block_length(channels=1)
+    for start in range(0, len(pcm16), length):
+        yield Block(pcm16[start : start + length, None] / np.float32(PCM16_FULL_SCALE), rate)
 
 
 def _mixed_stretches(reader: _Reader) -> list[Floats]:

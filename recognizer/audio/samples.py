@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 RATE = 16_000
 PCM16_FULL_SCALE = 2**15
+# In samples of all channels together.
+_BLOCK_SIZE = 2**17
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -64,6 +66,23 @@ class Audio:
     def digest(self) -> str:
         """A digest of the decoded sound, whatever file name, tags or lossless format it came in."""
         return hashlib.sha256(self.pcm16()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some decoded sound. `samples` has shape (samples, channels), with a full scale of ±1."""
+
+    samples: Floats
+    rate: int
+
+    @property
+    def channels(self) -> int:
+        return self.samples.shape[1]
+
+
+def block_length(channels: int) -> int:
+    """How many samples of each channel make a `Block` that is worth handling, and still small."""
+    return _BLOCK_SIZE // max(2, channels)
 
 
 def decibels(power: Any) -> Any:

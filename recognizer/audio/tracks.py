@@ -9,6 +9,7 @@ import numpy as np
 from av.container import InputContainer
 
 from recognizer.audio import Floats, containers, mpeg
+from recognizer.audio.samples import Block, block_length
 from recognizer.errors import NotAudio
 
 # What PyAV raises on a file that it cannot follow.
@@ -26,25 +27,11 @@ _BARE_FRAMES = ("mp3", "aac")
 _COUNTED_IN_SAMPLES = ("flac", "nistsphere")
 # Encoders differ on whether the frame that holds the count is counted.
 _SLACK_FRAMES = 1
-# In samples of all channels together.
-_BLOCK_SIZE = 2**17
 # A longer gap is more likely a damaged timestamp.
 _LONGEST_GAP_SECONDS = 30
 # AMR's frame types from these on stand for a pause.
 _FIRST_PAUSE_TYPE = {"amrnb": 8, "amrwb": 9}
 _AMR_FRAMES_A_SECOND = 50
-
-
-@dataclass(frozen=True)
-class Block:
-    """Some decoded sound. `samples` has shape (samples, channels), with a full scale of ±1."""
-
-    samples: Floats
-    rate: int
-
-    @property
-    def channels(self) -> int:
-        return self.samples.shape[1]
 
 
 @dataclass
@@ -108,7 +95,7 @@ class Track:
                 waiting.write(frame)
                 block_samples = 0
             if not block_samples:
-                block_samples = _BLOCK_SIZE // max(2, frame.layout.nb_channels)
+                block_samples = block_length(frame.layout.nb_channels)
             if waiting.samples >= block_samples:
                 yield from self._drain(waiting)
         yield from self._drain(waiting)

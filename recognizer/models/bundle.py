@@ -76,8 +76,11 @@ class Bundle:
     # The encoder that a tagger was trained on, as ONNX.
     encoder: bytes = b""
 
-    def to_bytes(self) -> bytes:
-        """The zip file. It holds no dates, so one bundle always gives the same bytes."""
+    def to_bytes(self, *, compressed: bool = True) -> bytes:
+        """The zip file. It holds no dates, so one bundle always gives the same bytes.
+
+        Without compression it is a quarter larger, and opens several times sooner.
+        """
         # In the oldest format that can hold it, since a bundle is known by the digest of these bytes.
         calibration = asdict(self.calibration)
         if not self.encoder:
@@ -104,9 +107,10 @@ class Bundle:
         for index, array in enumerate(self.weights):
             members[_WEIGHTS.format(index)] = _pack_array(array)
         packed = io.BytesIO()
+        method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
         with zipfile.ZipFile(packed, "w") as archive:
             for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+                archive.writestr(zipfile.ZipInfo(name), content, method)
         return packed.getvalue()
 
     @classmethod

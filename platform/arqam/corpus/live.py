@@ -8,11 +8,18 @@ from django.core.files.storage import default_storage
 
 from arqam.corpus.models import Campaign
 from arqam.corpus.words.respellings import Respeller
+from arqam.storage.prepared import PreparedLookup
 from recognizer.catalogue import INSTANT, open_model
 from recognizer.errors import ModelUnavailable
 from recognizer.models.bundle import Bundle, load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.models.model import Model
+
+# Every prediction by a stored model asks both.
+_CAMPAIGN_OF_BUNDLE = PreparedLookup(lambda key: Campaign.objects.filter(versions__bundle=key).only("retired_words"))
+_RESPELLED_CAMPAIGN_OF_BUNDLE = PreparedLookup(
+    lambda key: Campaign.objects.filter(versions__bundle=key, respellings__isnull=False).only("pk")
+)
 
 
 @dataclass(frozen=True)
@@ -74,8 +81,8 @@ def retired_words(model: ModelRef) -> set[str]:
     """The words that a stored model's campaign no longer asks for. A starter has no campaign of its own."""
     if not model.key:
         return set()
-    retired = Campaign.objects.filter(versions__bundle=model.key).values_list("retired_words", flat=True)
-    return set(retired.first() or ())
+    campaign = _CAMPAIGN_OF_BUNDLE.first(model.key)
+    return set(campaign.retired_words if campaign else ())
 
 
 def drop_misfit(campaign: Campaign) -> None:
@@ -125,7 +132,7 @@ def _new_spellings(model: ModelRef) -> dict[str, str]:
     """Today's spelling of each word that a stored model may know by an earlier one."""
     if not model.key:
         return {}
-    campaign = Campaign.objects.filter(versions__bundle=model.key, respellings__isnull=False).first()
+    campaign = _RESPELLED_CAMPAIGN_OF_BUNDLE.first(model.key)
     if campaign is None:
         return {}
     return Respeller(campaign, campaign.versions.get(bundle=model.key).created_at).changed()

@@ -14,7 +14,7 @@ from recognizer.audio.headerless import Headerless, decode_as
 from recognizer.segmentation.notes import process_note
 from recognizer.segmentation.splitting import Cut
 from recognizer.strings.constraints import Constraints
-from recognizer.strings.reading import read_string
+from recognizer.strings.reading import Reading, read_string
 
 _LONG_SECONDS = 20
 # Memory grows with length, so a process hears only one long recording at a time.
@@ -45,7 +45,7 @@ class Predictor:
         guard = _one_long_recording if audio.seconds > _LONG_SECONDS else nullcontext()
         with guard:
             reading = read_string(self._model, audio, self._constraints, retired=self._retired)
-        return {**asdict(reading), "model": self._id}
+        return {**_plain(reading), "model": self._id}
 
     def predict(self, data: bytes) -> dict[str, Any]:
         """`recognise`, for a file's bytes. Raises `UnusableAudio`."""
@@ -68,6 +68,12 @@ def split(data: bytes, prompt: list[str], model: ModelRef | None) -> dict[str, A
         "quality": asdict(note.quality),
         "model": model.id if model else None,
     }
+
+
+def _plain(reading: Reading) -> dict[str, Any]:
+    """`asdict`, without its slow copy of every number."""
+    listed = {name: [*map(vars, getattr(reading, name))] for name in ("words", "alternatives", "unrecognised")}
+    return vars(reading) | listed
 
 
 def _clip_answer(cut: Cut) -> dict[str, Any]:

@@ -31,7 +31,8 @@ def build(name: str, corpora: Corpora, work: Path) -> None:
     for fold, bundle in enumerate(folds):
         save_fold(bundle, fold)
     heard = frozenset(example.load().digest() for example in _heard(corpora))
-    (STARTERS_FOLDER / f"{name}.arqam").write_bytes(replace(shipped, heard=heard).to_bytes())
+    # `lstm` is the default, which a program may open at every start.
+    (STARTERS_FOLDER / f"{name}.arqam").write_bytes(replace(shipped, heard=heard).to_bytes(compressed=name != "lstm"))
 
 
 def write_shared_files(corpora: Corpora, work: Path) -> None:
