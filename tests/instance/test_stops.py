@@ -57,7 +57,7 @@ class Stoppable:
         self.work = root / "work"
         self.data = self.work / "data"
         self.work.mkdir()
-        environment = Instance(self.work, ARQAM_LEASE_SECONDS="1").environment
+        environment = Instance(self.work, ARQAM_LEASE_SECONDS="1").migrated().environment
         self.server = subprocess.Popen(
             [sys.executable, Path(__file__).with_name("stopping.py")],
             env=environment | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"},
@@ -101,6 +101,13 @@ class Stoppable:
     def column(self, query):
         with closing(sqlite3.connect(self.data / "arqam.sqlite3")) as database:
             return [row[0] for row in database.execute(query)]
+
+    def wait_for_leases(self):
+        """Until those that a stopped process held have ended."""
+        tables = self.column("SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'due_at'")
+        ends = " UNION ALL ".join(f"SELECT due_at FROM {table}" for table in tables)
+        (seconds,) = self.column(f"SELECT (julianday(max(due_at)) - julianday('now')) * 86400 FROM ({ends})")
+        time.sleep(max(0, min(seconds or 0, 1) + 0.1))
 
     def check_files_against_rows(self):
         stored = {str(path.relative_to(self.data / "files")) for path in files_in(self.data / "files")}
@@ -175,8 +182,7 @@ def stops(request, instance):
 
 
 def restart(instance):
-    # Long enough for the stopped process's leases to end.
-    time.sleep(1.1)
+    instance.wait_for_leases()
     instance.do("status")
     instance.check_files_against_rows()
 
