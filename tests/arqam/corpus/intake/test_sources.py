@@ -149,7 +149,7 @@ def test_a_zip_past_the_limits_is_refused(run, tmp_path, monkeypatch, limit, val
 @pytest.mark.parametrize("layout", CHATS)
 def test_a_whatsapp_export_gives_speakers_and_takes_but_no_names(run, tmp_path, settings, layout):
     assert run(chat_export(tmp_path, layout))["problems"] == []
-    assert sorted(speaker.takes.count() for speaker in Speaker.objects.all()) == [1, 2]
+    assert sorted(speaker.takes.count() for speaker in Speaker.objects.filter(merged_into=None)) == [1, 2]
     assert Clip.objects.exclude(label="").count() == 9
     assert_no_trace_of_the_chat(settings)
 

@@ -121,6 +121,7 @@ def _attribute(file: str, claimants: list[_Message], key_file: str) -> ListedFil
         file,
         {"speaker": speakers.pop()},
         chat_name_code=codes.plain_name_code(sender, key_file),
+        phone_code=codes.phone_code(sender, key_file),
     )
 
 
