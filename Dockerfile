@@ -6,7 +6,8 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/arqam UV_NO_CACHE=1 PATH=/opt/arqam/bin:$PATH
 
 RUN pip install --no-cache-dir uv==0.14.0 \
     && useradd --uid 10001 --home-dir /data --create-home arqam \
-    && chmod 700 /data
+    && chmod 700 /data \
+    && install --directory --owner arqam --mode 700 /data-withdrawals
 
 WORKDIR /src
 COPY pyproject.toml uv.lock ./

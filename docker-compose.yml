@@ -19,7 +19,8 @@ x-arqam: &arqam
     ARQAM_HEARTBEAT_FILE: /tmp/alive
     DATABASE_URL: postgres://arqam:${POSTGRES_PASSWORD:?make a .env with deploy/make-env}@postgres:5432/arqam
     REDIS_URL: redis://:${REDIS_PASSWORD:?make a .env with deploy/make-env}@redis:6379/0
-  volumes: ["data:/data"]
+  # The list of withdrawals has a volume of its own, so that it outlasts the others being put back from a copy.
+  volumes: ["data:/data", "withdrawals:/data-withdrawals"]
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
@@ -105,5 +106,6 @@ services:
 
 volumes:
   data:
+  withdrawals:
   database:
   certificates:

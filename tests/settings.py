@@ -17,4 +17,6 @@ from arqam.settings import DATA_DIR, DATABASES  # noqa: E402
 if not os.environ["DATABASE_URL"]:
     # A file and not memory, so that threads meet real locks.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+# Each test has a list of withdrawals of its own.
+WITHDRAWALS_COPIES = []
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

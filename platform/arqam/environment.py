@@ -1,5 +1,6 @@
 """Reading settings from the environment, with errors that name the variable."""
 
+import hashlib
 import os
 import secrets
 from contextlib import suppress
@@ -13,6 +14,7 @@ from filelock import FileLock
 
 # With STARTTLS, with TLS from the start, and with no encryption.
 _MAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+_PATH_DIGEST_LENGTH = 16
 
 
 def number(name: str, default: int) -> int:
@@ -71,6 +73,17 @@ def data_folder() -> Path:
     except OSError as error:
         raise ImproperlyConfigured(f"ARQAM_DATA_DIR cannot be created at {folder}: {error.strerror}.") from error
     return folder
+
+
+def ledger_copies(data: Path) -> list[Path]:
+    """Where a second list of withdrawals may be, so that it outlasts the data folder: the better place first.
+
+    Both follow from the folder's path, so no two instances share one. Nothing is made there until someone withdraws.
+    """
+    path_digest = hashlib.sha256(os.fsencode(data)).hexdigest()[:_PATH_DIGEST_LENGTH]
+    beside = data.parent / f"{data.name}-withdrawals"
+    in_home = Path(platformdirs.user_state_dir("arqam-withdrawals"), path_digest)
+    return [folder / "withdrawals.jsonl" for folder in (beside, in_home) if not folder.resolve().is_relative_to(data)]
 
 
 def secret_key(folder: Path) -> str:

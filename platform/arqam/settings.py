@@ -34,6 +34,7 @@ PEOPLE_PER_ADDRESS = environment.number("ARQAM_PEOPLE_PER_ADDRESS", 200)
 KEEP_DAYS = environment.number("ARQAM_KEEP_DAYS", 90)
 HEARTBEAT_FILE = os.environ.get("ARQAM_HEARTBEAT_FILE", "")
 WITHDRAWALS_FILE = Path(os.environ.get("ARQAM_WITHDRAWALS_FILE") or DATA_DIR / "withdrawals.jsonl").resolve()
+WITHDRAWALS_COPIES = [] if os.environ.get("ARQAM_WITHDRAWALS_FILE") else environment.ledger_copies(DATA_DIR)
 
 DEBUG = False
 SECRET_KEY = environment.secret_key(DATA_DIR)
@@ -220,6 +221,14 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
+    # The page sends a field that was left blank, and an empty `allowed` is an error.
+    "SWAGGER_UI_SETTINGS": """{
+        deepLinking: true,
+        requestInterceptor(request) {
+            if (request.body instanceof FormData && !request.body.get("allowed")) request.body.delete("allowed");
+            return request;
+        },
+    }""",
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

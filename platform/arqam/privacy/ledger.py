@@ -1,6 +1,8 @@
 """The list of withdrawals, kept outside the database and so outside any backup. It says nothing of who they were.
 
 An entry is for a speaker, or for a participant id that was erased once its owner had withdrawn and been paid.
+Unless the operator has chosen its place, it is kept twice: in the data folder, with which it moves, and outside it,
+where it survives that folder being replaced by an older copy.
 """
 
 import json
@@ -8,6 +10,7 @@ import logging
 import os
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +26,8 @@ LedgerEntry = dict[str, Any]
 DIGESTS_KEY = "marks"
 # Where an erased participant id's entry holds that id's keyed digest.
 ERASED_ID_KEY = "erased_id"
+
+log = logging.getLogger(__name__)
 
 
 def entry(campaign: str, speaker_id: uuid.UUID, keyed_digests: list[str]) -> LedgerEntry:
@@ -59,12 +64,19 @@ def read(file: Path) -> list[LedgerEntry]:
 
 def on_file() -> list[LedgerEntry]:
     """The entries of this instance's own list."""
-    return read(settings.WITHDRAWALS_FILE) if settings.WITHDRAWALS_FILE.exists() else []
+    return merged(listed for file in files() for listed in read(file))
 
 
-def revision() -> int:
-    """A number that changes whenever the file does."""
-    return settings.WITHDRAWALS_FILE.stat().st_mtime_ns if settings.WITHDRAWALS_FILE.exists() else 0
+def files() -> list[Path]:
+    """The files that hold it. There is none until someone withdraws."""
+    own = [settings.WITHDRAWALS_FILE] if settings.WITHDRAWALS_FILE.exists() else []
+    # Unlike `Path.exists`, this takes a folder that may not be entered for an empty one.
+    return own + [file for file in settings.WITHDRAWALS_COPIES if os.access(file, os.F_OK)]
+
+
+def revision() -> list[int]:
+    """Changes whenever the list does."""
+    return [file.stat().st_mtime_ns for file in files()]
 
 
 def merged(entries: Iterable[LedgerEntry]) -> list[LedgerEntry]:
@@ -90,16 +102,34 @@ def add(entries: Iterable[LedgerEntry]) -> None:
     file: Path = settings.WITHDRAWALS_FILE
     check_folder()
     with FileLock(file.with_suffix(".lock")):
-        listed = on_file()
-        longer = merged([*listed, *entries])
-        if longer == listed:
+        if whole := merged([*on_file(), *entries]):
+            _write(file, whole)
+            _write_copy(whole)
+
+
+def _write(file: Path, entries: list[LedgerEntry]) -> None:
+    if file.exists() and read(file) == entries:
+        return
+    partial = file.with_suffix(".partial")
+    with partial.open("w") as written:
+        written.writelines(f"{json.dumps(withdrawal)}\n" for withdrawal in entries)
+        written.flush()
+        os.fsync(written.fileno())
+    partial.replace(file)
+
+
+def _write_copy(entries: list[LedgerEntry]) -> None:
+    """In the first place that takes it."""
+    for file in settings.WITHDRAWALS_COPIES:
+        with suppress(OSError):
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _write(file, entries)
             return
-        partial = file.with_suffix(".partial")
-        with partial.open("w") as written:
-            written.writelines(f"{json.dumps(withdrawal)}\n" for withdrawal in longer)
-            written.flush()
-            os.fsync(written.fileno())
-        partial.replace(file)
+    if settings.WITHDRAWALS_COPIES:
+        log.warning(
+            "The list of withdrawals is only in the data folder. Make %s writable, or set ARQAM_WITHDRAWALS_FILE.",
+            settings.WITHDRAWALS_COPIES[0].parent,
+        )
 
 
 def add_or_log(entries: Iterable[LedgerEntry]) -> None:
@@ -110,7 +140,14 @@ def add_or_log(entries: Iterable[LedgerEntry]) -> None:
     try:
         add(entries)
     except (OSError, Refused):
-        logging.getLogger(__name__).exception("The list of withdrawals could not be updated")
+        log.exception("The list of withdrawals could not be updated")
+
+
+def even_out() -> None:
+    """Mend the file that is missing or behind, as one is after an upgrade, a move, or a folder put back."""
+    sizes = [file.stat().st_size for file in files()]
+    if settings.WITHDRAWALS_COPIES and sizes and sizes.count(max(sizes)) == 1:
+        add_or_log([])
 
 
 def check_folder() -> None:

@@ -25,6 +25,7 @@ def recover() -> None:
         raise Refused(f"Restoring {backup} was stopped halfway. Run `arqam restore {backup} --overwrite` again.")
     ledger.check_folder()
     withdrawal.apply_ledger()
+    ledger.even_out()
     sweeping.sweep_scratch()
     try:
         sweeping.delete_loose_files()

@@ -30,7 +30,7 @@ class Command(InstanceCommand):
             in_use = restoring.in_use()
             if in_use and not overwrite:
                 raise CommandError("This instance holds data. To replace all of it, add --overwrite.")
-            knows_withdrawals = in_use or withdrawals or settings.WITHDRAWALS_FILE.exists()
+            knows_withdrawals = in_use or withdrawals or ledger.files()
             left_out = restoring.restore(file, ledger.read(withdrawals) if withdrawals else [])
         except OSError as error:
             raise CommandError(
