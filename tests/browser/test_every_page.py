@@ -150,3 +150,9 @@ def test_the_api_browser_works_under_the_content_security_policy(browse):
     page = browse("/api/v1/docs/", size=DESKTOP)
     page.get_by_text("/api/v1/predict/batch/").click()
     expect(page.get_by_text("Try it out")).to_be_visible()
+    sent = """() => {
+        const body = new FormData();
+        for (const name of ["allowed", "prefix"]) body.set(name, "");
+        return [...ui.getConfigs().requestInterceptor({ body }).body.keys()];
+    }"""
+    assert page.evaluate(sent) == ["prefix"]

@@ -25,6 +25,7 @@ def test_it_works_once_its_base_url_is_changed(tmp_path, corpora):
 
     assert (answers["json"], answers["text"].strip(), answers["segments"]) == (COUNTING, COUNTING, [COUNTING])
     assert (answers["allowed"], answers["refused"]) == (COUNTING, "")
+    assert answers["models"][:2] == ["whisper-1", "lstm-starter"]
     for (label, start, end), word in zip(answers["words"], said, strict=True):
         assert label == word["label"] and start < word["end"] and word["start"] < end <= answers["duration"]
     assert answers["errors"] == [

@@ -9,8 +9,12 @@ import openai
 base_url, key, path = sys.argv[1:]
 
 
+def connect(api_key=key):
+    return openai.OpenAI(base_url=base_url, api_key=api_key, max_retries=0, _strict_response_validation=True)
+
+
 def transcribe(api_key=key, **options):
-    client = openai.OpenAI(base_url=base_url, api_key=api_key, max_retries=0, _strict_response_validation=True)
+    client = connect(api_key)
     try:
         return client.audio.transcriptions.create(**{"file": Path(path), "model": "whisper-1", **options})
     except openai.APIStatusError as error:
@@ -26,6 +30,7 @@ answers = {
     "duration": verbose.duration,
     "allowed": transcribe(extra_body={"allowed": ["0123456789", "1234"]}).text,
     "refused": transcribe(extra_body={"length": 4}).text,
+    "models": [connect().models.retrieve(model.id).id for model in connect().models.list()],
     "errors": [
         transcribe(api_key="wrong"),
         transcribe(model="whisper-2"),

@@ -1,19 +1,19 @@
 """What the endpoints that recognise speech share: their options, wherever in the request they stand."""
 
-from difflib import get_close_matches
 from typing import IO, Any
 
 from django.core.exceptions import TooManyFieldsSent
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.http import QueryDict
 from django.utils.datastructures import MultiValueDict
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.parsers import BaseParser, DataAndFiles, MultiPartParser
 from rest_framework.request import Request
 
 from arqam.accounts.models import Scope
-from arqam.api.base import Endpoint, InCampaign
+from arqam.api.base import Endpoint, InCampaign, refuse_unknown
 from arqam.corpus.models import Campaign
 from arqam.prediction.answers import Predictor
 from arqam.prediction.lists import list_text
@@ -21,17 +21,17 @@ from arqam.training.versions.promotion import find_model
 from recognizer.audio.headerless import ENCODINGS
 from recognizer.strings.constraints import CHECKSUMS, MOST_ALLOWED, MOST_ALTERNATIVES, USUAL_ALTERNATIVES
 
-_LONGEST_QUOTED = 40
 _PREDICTOR_OPTIONS = ("length", "checksum", "prefix", "allowed", "alternatives", "encoding", "rate")
 
 
+@extend_schema_field({"type": "array", "items": {"type": "string"}})
 class _Strings(serializers.CharField):
     """Text with a string on each line. The field may be sent several times, and as a file."""
 
     def get_value(self, dictionary: Any) -> Any:
-        parts = [part for part in dictionary.getlist(self.field_name) if part != ""]
+        parts = dictionary.getlist(self.field_name)
         texts = [list_text(part) if isinstance(part, UploadedFile) else part for part in parts]
-        # An empty file is an empty list, which is an error, and not the lack of a list.
+        # An empty field or file is an empty list, which is an error, and not the lack of a list.
         return "\n".join(texts) + "\n" if parts else serializers.empty
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
@@ -93,9 +93,8 @@ def _given_fields(request: Request, serializer_class: type[serializers.Serialize
     """The fields of the query and of the body together. One that is unknown or given twice is an error."""
     known = serializer_class._declared_fields
     given = _merged_fields(request)
+    refuse_unknown(given, known)
     for name in given:
-        if name not in known:
-            raise serializers.ValidationError({name[:_LONGEST_QUOTED]: _no_such_option(name, list(known))})
         values = [value for value in given.getlist(name) if value != ""]
         given.setlist(name, values or [""])
         takes_many = isinstance(known[name], _Strings | serializers.ListField)
@@ -121,8 +120,3 @@ def _merged_fields(request: Request) -> MultiValueDict:
                 values = ["-".join(map(str, values))]
             given.setlistdefault(name.removesuffix("[]")).extend(values)
     return given
-
-
-def _no_such_option(name: str, known: list[str]) -> str:
-    near = get_close_matches(name[:_LONGEST_QUOTED].lower(), known, n=1)
-    return "There is no such option. " + (f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(known)}.")

@@ -1,6 +1,7 @@
 """What every endpoint shares: a scope, checked input, and a schema that says how it can fail."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
@@ -19,6 +20,7 @@ from arqam.errors import ErrorCode, Refused
 from arqam.web.ids import LARGEST_ID
 
 _MINUTE_SECONDS = 60
+_LONGEST_QUOTED = 40
 
 
 class InCampaign(serializers.Serializer):
@@ -29,6 +31,16 @@ def documented(name: str, responses: dict[Any, Any], **schema: Any) -> Callable[
     """Put a view's method in the schema, with the errors that any endpoint may give."""
     errors = dict.fromkeys(ERROR_STATUSES, ErrorSerializer)
     return extend_schema(operation_id=name, responses=responses | errors, **schema)
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
+    """Raise a `ValidationError` for the first field that is not known, where ignoring one would change the answer."""
+    for name in given:
+        if name not in known:
+            quoted = name[:_LONGEST_QUOTED]
+            near = get_close_matches(quoted.lower(), known, n=1)
+            advice = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(known)}."
+            raise serializers.ValidationError({quoted: f"There is no such option. {advice}"})
 
 
 def find(rows: QuerySet[Any], pk: object, noun: str) -> Any:

@@ -1,5 +1,6 @@
-"""The route that stands in for OpenAI's gives its errors in that API's shape, wherever they arise."""
+"""The routes that stand in for OpenAI's give their errors in that API's shape, wherever they arise."""
 
+import re
 from http import HTTPStatus
 from typing import Any
 
@@ -7,8 +8,8 @@ from django.http import HttpRequest, JsonResponse
 
 from arqam.web.errors import error_body, status_of
 
-TRANSCRIPTIONS_PATH = "/api/v1/audio/transcriptions"
-
+# Unlike Arqam's own, they end with no slash.
+_PATHS = re.compile(r"/api/v1/(audio/transcriptions|models(/[^/]+)?)")
 _TYPES: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: "authentication_error",
     HTTPStatus.FORBIDDEN: "permission_error",
@@ -24,7 +25,7 @@ def openai_error_body(message: object, code: str, status: int, *, param: str | N
 
 def error_body_at(path: str, message: object, code: str) -> dict[str, Any]:
     """An error in the shape that the callers of this path expect."""
-    if path == TRANSCRIPTIONS_PATH:
+    if _PATHS.fullmatch(path):
         return openai_error_body(message, code, status_of(code))
     return error_body(message, code)
 

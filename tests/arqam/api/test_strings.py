@@ -83,6 +83,9 @@ def test_the_body_may_be_a_telephones_bare_samples(api, note_path, encoding):
         ("", {"allowed[]": ["1"] * 1001}, "invalid", "Send a long `allowed` list as one text"),
         ("", {"length": "four"}, "bad_setting", "length:"),
         ("", {"encoding": "mulaw"}, "bad_setting", "rate:"),
+        ("", {"allowed": ""}, "bad_setting", "The list is empty."),
+        ("?allowed=", {}, "bad_setting", "The list is empty."),
+        ("", {"allowed[]": ["", ""]}, "bad_setting", "The list is empty."),
         ("", {"allowed": SimpleUploadedFile("list.txt", b"")}, "bad_setting", "The list is empty."),
         ("", {"allowed": SimpleUploadedFile("list.txt", b"\xc8\xc7")}, "bad_setting", "not text in UTF-8"),
     ],
@@ -99,6 +102,15 @@ def test_the_schemas_own_examples_make_a_good_request(api, path, name):
     fields = schema["components"]["schemas"][form.rpartition("/")[2]]["properties"]
     examples = {key: field.get("default", field.get("example", "string")) for key, field in fields.items()}
     assert api.post(path, examples | {name: silence()}).status_code == 200
+
+
+def test_openais_list_of_models_has_those_that_transcribe(api):
+    listed = api.get("/api/v1/models").json()
+    assert listed["object"] == "list"
+    assert [model["id"] for model in listed["data"]] == ["whisper-1", "lstm-starter", "whisper-lstm-starter"]
+    assert api.get("/api/v1/models/lstm-starter").json() == listed["data"][1]
+    unknown = api.get("/api/v1/models/whisper-2")
+    assert (unknown.status_code, unknown.json()["error"]["code"]) == (404, "unknown_model")
 
 
 def test_a_transcription_is_the_string_or_else_empty(api, note):

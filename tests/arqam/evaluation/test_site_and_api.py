@@ -10,6 +10,7 @@ from arqam.accounts.credentials.keys import create_key
 from arqam.privacy import inventory
 from arqam.training import tasks
 from arqam.training.models import Evaluation, TestSet
+from recognizer.conditions import CONDITIONS
 from tests import scored
 from tests.pages import Page
 
@@ -80,9 +81,18 @@ def test_the_api_scores_a_table_as_a_file_or_as_json(vowels, program, packed):
     assert program.get(f"/api/v1/evaluations/{as_json['id']}/").json()["code"] == "unknown_evaluation"
 
 
+def test_the_api_takes_the_commands_conditions(digits, program):
+    scored.crowd(digits, {("arz", ""): 1}, takes=1)
+    every = program.post("/api/v1/evaluations/", {"condition": "all"})
+    assert (every.status_code, [one["condition"] for one in every.json()["results"]]) == (202, list(CONDITIONS))
+    assert program.post("/api/v1/evaluations/", {"condition": "Clean"}).json() == every.json()["results"][0]
+    for bad in ({"condition": "loud"}, {"condition": "all", "name": "mine", "predictions": []}):
+        assert "condition" in program.post("/api/v1/evaluations/", bad, "application/json").json()["error"]
+
+
 def test_the_api_scores_the_starter_once_and_then_gives_its_figures(digits, program):
     assert program.post("/api/v1/evaluations/").json()["code"] == "too_little_data"
-    assert "Unknown field 'snapshot'" in program.post("/api/v1/evaluations/", {"snapshot": 1}).text
+    assert "snapshot: There is no such option." in program.post("/api/v1/evaluations/", {"snapshot": 1}).text
     [clip, *_] = scored.crowd(digits, {("arz", ""): 1}, takes=1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("arqam.corpus.takes.files.original_audio", lambda _take: scored.sounds.note())

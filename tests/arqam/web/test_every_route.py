@@ -46,7 +46,7 @@ STAFF = {
     "admin reviewer researcher": "start/ account/ account/password/",
 }
 KEYED = {
-    "predict": "api/v1/predict/ api/v1/predict/batch/ api/v1/audio/transcriptions",
+    "predict": "api/v1/predict/ api/v1/predict/batch/ api/v1/audio/transcriptions api/v1/models api/v1/models/*",
     "submit": "api/v1/speakers/ api/v1/speakers/*/ api/v1/speakers/*/prompt/ api/v1/takes/ api/v1/takes/*/",
     "review": "api/v1/clips/ api/v1/clips/*/audio/ api/v1/clips/*/review/",
     "train": "api/v1/runs/ api/v1/runs/*/ api/v1/runs/*/cancel/ api/v1/cross-validations/ api/v1/cross-validations/*/",

@@ -4,13 +4,14 @@ from datetime import UTC
 from typing import Any
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers
 from rest_framework.parsers import FormParser, JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from arqam.accounts.models import Scope
-from arqam.api.base import Endpoint, InCampaign, documented, find
+from arqam.api.base import Endpoint, InCampaign, documented, find, refuse_unknown
 from arqam.api.endpoints.versions import EvaluationMetrics, MetricsSerializer, ScoreSerializer, TraitsQuery
 from arqam.api.pagination import Page, PageQuery, page_serializer, paginate
 from arqam.corpus.intake.inputs.input_files import MAX_TEXT_BYTES, InputFile, open_zip
@@ -26,7 +27,8 @@ from arqam.training.evaluation.outside_models.table_files import Prediction
 from arqam.training.evaluation.summaries import headlines
 from arqam.training.models import CLEAN, OUTSIDE, Evaluation, Occasion, TestSet
 from arqam.training.versions import promotion
-from recognizer.conditions import CONDITIONS
+from recognizer.conditions import CONDITIONS, Condition, find_conditions
+from recognizer.errors import BadSetting
 
 _MAX_PATTERN_LENGTH = 200
 
@@ -50,19 +52,26 @@ class NewEvaluationSerializer(InCampaign):
     predictions = PredictionRowSerializer(many=True, required=False, max_length=MAX_ROWS)
     table = serializers.FileField(required=False, help_text="The predictions as a CSV, TSV or xlsx file.")
     test_set = serializers.IntegerField(required=False, help_text="Default: the test speakers as they are now.")
-    condition = serializers.ChoiceField(list(CONDITIONS), default=CLEAN)
+    condition = serializers.CharField(
+        default=CLEAN, help_text=f"{', '.join(CONDITIONS)}. For a model, also a kind with all its levels, or `all`."
+    )
+
+    def validate_condition(self, name: str) -> list[Condition]:
+        try:
+            return find_conditions(name)
+        except BadSetting as error:
+            raise serializers.ValidationError(str(error)) from None
 
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
         # A misspelt test set or condition would give the figures of another.
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            raise serializers.ValidationError(
-                f"Unknown field {unknown[0][:60]!r}. Choose from {', '.join(self.fields)}."
-            )
+        refuse_unknown(self.initial_data, list(self.fields))
         sources = fields.keys() & {"model", "predictions", "table"}
         if len(sources) > 1:
             raise serializers.ValidationError("Give only one of model, predictions and table.")
         if bool(sources - {"model"}) != ("name" in fields):
             raise serializers.ValidationError("Give a name with predictions or a table, and only then.")
+        if "name" in fields and len(fields["condition"]) > 1:
+            raise serializers.ValidationError("Predictions were made in one condition. Give that one.")
         return fields
 
 
@@ -97,7 +106,12 @@ class EvaluationSerializer(ScoreSerializer):
     strings = StringScoresSerializer(allow_null=True)
 
 
+class EvaluationListSerializer(serializers.Serializer):
+    results = EvaluationSerializer(many=True, help_text="One for each condition.")
+
+
 EvaluationPage = page_serializer(EvaluationSerializer)
+_ONE_OR_SEVERAL = PolymorphicProxySerializer("Evaluated", [EvaluationSerializer, EvaluationListSerializer], None)
 
 
 def _described(evaluations: list[Evaluation]) -> list[dict[str, Any]]:
@@ -131,21 +145,23 @@ class Evaluations(Endpoint):
         page = paginate(_evaluations().filter(campaign=campaign), request, query["limit"])
         return Response(EvaluationPage(Page(_described(page.results), page.next)).data)
 
-    @documented("evaluate", {200: EvaluationSerializer, 202: EvaluationSerializer}, request=NewEvaluationSerializer)
+    @documented("evaluate", {200: _ONE_OR_SEVERAL, 202: _ONE_OR_SEVERAL}, request=NewEvaluationSerializer)
     def post(self, request: Request) -> Response:
         """Score predictions at once, or have a worker score a model. Asking again gives the same evaluation."""
         campaign, fields = self.read_in_campaign(NewEvaluationSerializer)
-        condition = CONDITIONS[fields["condition"]]
+        conditions = fields["condition"]
         if "name" in fields:
             name = answers.checked_name(fields["name"])
             predictions = _predictions(fields)
-            scoring = tables.evaluate(predictions, name, test_sets.find(campaign, fields.get("test_set")), condition)
+            test_set = test_sets.find(campaign, fields.get("test_set"))
+            scoring = tables.evaluate(predictions, name, test_set, conditions[0])
             [described] = _described([scoring.evaluation])
             return Response(EvaluationSerializer(described | {"unknown": scoring.unknown_listed}).data)
         model = promotion.find_model(campaign, fields.get("model"))
-        [evaluation] = bundles.request([model], test_sets.find(campaign, fields.get("test_set")), [condition])
-        [described] = _described([evaluation])
-        return Response(EvaluationSerializer(described).data, status=202 if evaluation.unfinished else 200)
+        evaluations = bundles.request([model], test_sets.find(campaign, fields.get("test_set")), conditions)
+        results = EvaluationSerializer(_described(evaluations), many=True).data
+        status = 202 if any(evaluation.unfinished for evaluation in evaluations) else 200
+        return Response(results[0] if len(conditions) == 1 else {"results": results}, status=status)
 
 
 class OneEvaluation(Endpoint):

@@ -17,13 +17,13 @@ from arqam.api.endpoints.predict import DoubtsSerializer, SpanSerializer
 from arqam.api.errors import ERROR_STATUSES
 from arqam.web.openai_errors import openai_error_body
 
-_LIVE_MODEL = "whisper-1"
+LIVE_MODEL = "whisper-1"
 _IGNORED = "Accepted, since clients send it. It changes nothing."
 
 
 class TranscriptionRequestSerializer(OptionsSerializer):
     file = serializers.FileField(allow_empty_file=True, help_text="A recording in any usual format. It is not stored.")
-    model = serializers.CharField(default=_LIVE_MODEL, help_text=f"An id or name. `{_LIVE_MODEL}` is the live model.")
+    model = serializers.CharField(default=LIVE_MODEL, help_text=f"An id or name. `{LIVE_MODEL}` is the live model.")
     response_format = Choice(("json", "text", "verbose_json"), default="json")
     timestamp_granularities = serializers.ListField(
         child=serializers.ChoiceField(("word", "segment"), allow_blank=True),
@@ -36,7 +36,7 @@ class TranscriptionRequestSerializer(OptionsSerializer):
     temperature = serializers.FloatField(required=False, help_text=_IGNORED)
 
     def validate_model(self, name: str) -> str:
-        return "" if name == _LIVE_MODEL else name
+        return "" if name == LIVE_MODEL else name
 
     def validate_stream(self, stream: bool) -> bool:
         if stream:
@@ -90,6 +90,7 @@ class OpenAiErrorSerializer(serializers.Serializer):
     error = OpenAiFaultSerializer()
 
 
+OPENAI_ERRORS = dict.fromkeys(ERROR_STATUSES, OpenAiErrorSerializer)
 _TRANSCRIPTION = TranscriptionSerializer()
 
 
@@ -100,7 +101,7 @@ class Transcriptions(Recognising):
         responses={
             (200, "application/json"): TranscriptionSerializer,
             (200, "text/plain"): OpenApiTypes.STR,
-            **dict.fromkeys(ERROR_STATUSES, OpenAiErrorSerializer),
+            **OPENAI_ERRORS,
         },
     )
     def post(self, request: Request) -> HttpResponse:
@@ -120,13 +121,17 @@ class Transcriptions(Recognising):
         return Response(_TRANSCRIPTION.to_representation(answer | verbose))
 
     def handle_exception(self, error: Exception) -> Response:
-        response = super().handle_exception(error)
-        message = response.data["error"]
-        # A message about one option begins with its name.
-        name = message.partition(":")[0]
-        param = name if name in TranscriptionRequestSerializer().fields else None
-        response.data = openai_error_body(message, response.data["code"], response.status_code, param=param)
-        return response
+        return in_openai_shape(super().handle_exception(error), TranscriptionRequestSerializer)
+
+
+def in_openai_shape(response: Response, request_serializer: type[serializers.Serializer]) -> Response:
+    """Rewrite an error's body as OpenAI's clients expect it."""
+    message = response.data["error"]
+    # A message about one option begins with its name.
+    name = message.partition(":")[0]
+    param = name if name in request_serializer().fields else None
+    response.data = openai_error_body(message, response.data["code"], response.status_code, param=param)
+    return response
 
 
 def _segment(text: str, words: list[dict[str, Any]]) -> dict[str, Any]:
