@@ -8,19 +8,18 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from arqam.accounts import audit
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.administration.import_deleting import delete_import
-from arqam.corpus.intake import uploads
+from arqam.corpus.intake import command_runs, uploads
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting import findings
 from arqam.corpus.intake.reporting.reports import Report
 from arqam.corpus.intake.tables.values import MAX_LICENCE_LENGTH, MAX_NAME_LENGTH
 from arqam.corpus.models import Campaign, Import, Source, Split
-from arqam.errors import Refused
+from arqam.errors import ErrorCode, Refused
 from arqam.web.selection import campaign_url, selected_campaign
 
 _ENTRIES_PREVIEWED = 20
@@ -106,9 +105,15 @@ def import_detail(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
         # The first release read no file for its previews.
         report = report if job.report else findings.begin(plan)
         context |= _preview_context(plan, report)
-    with translation.override(report.language or translation.get_language()):
-        context |= {"report": report, "notices": report.all_notices}
+    context |= {"report": report, "refusal": _refusal(job)}
     return render(request, "administration/imports/detail.html", context)
+
+
+def _refusal(job: Import) -> str:
+    """Why it failed, unless only a worker's English says so."""
+    if job.error == command_runs.STOPPED:
+        return str(_("The command was stopped. Run it again to finish the import."))
+    return job.error if job.error_code not in ("", ErrorCode.CRASHED) else ""
 
 
 def _preview_context(plan: Plan, report: Report) -> dict[str, object]:

@@ -54,6 +54,16 @@ class Notice(models.Model):
         return self.get_kind_display()
 
 
+class Cause(models.TextChoices):
+    """Why a delivery failed."""
+
+    UNREACHABLE = "unreachable", _("The server could not be reached.")
+    TIMED_OUT = "timed_out", _("The server did not answer in time.")
+    INSECURE = "insecure", _("No secure connection could be made. Check the server's certificate.")
+    LOGIN_REFUSED = "login_refused", _("The mail server refused the user name or the password.")
+    REFUSED = "refused", _("The server refused it.")
+
+
 class Delivery(models.Model):
     """A notice on its way to a webhook, or to a user by mail. With no notice, it is that user's reset link."""
 
@@ -65,7 +75,9 @@ class Delivery(models.Model):
     # When to try next. None once it has arrived or been given up.
     due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
     delivered_at = models.DateTimeField(null=True)
+    # In the English of the library that met it.
     error = models.CharField(max_length=300, blank=True)
+    cause = models.CharField(max_length=16, choices=Cause, blank=True)
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"

@@ -1,8 +1,11 @@
 """Sending what is due. Each receiver has a thread of its own, so a dead one holds up no other."""
 
 import logging
+import smtplib
+import ssl
 import threading
 from datetime import timedelta
+from urllib.error import HTTPError, URLError
 
 from django.conf import settings
 from django.db import connection
@@ -10,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from arqam.notifications import mail, outbox, webhooks
-from arqam.notifications.models import Delivery
+from arqam.notifications.models import Cause, Delivery
 from recognizer.text.spelling import without_nul
 
 # A webhook's id or a user's, and None in place of the other.
@@ -72,9 +75,22 @@ def _attempt(delivery: Delivery) -> None:
         elif delivery.webhook and delivery.notice:
             webhooks.post(delivery.webhook, delivery.notice)
     except Exception as error:  # Sockets, TLS, HTTP and SMTP each have errors of their own.
-        row.update(error=without_nul(str(error) or type(error).__name__)[:_LONGEST_ERROR_CHARACTERS])
+        words = without_nul(str(error) or type(error).__name__)[:_LONGEST_ERROR_CHARACTERS]
+        row.update(error=words, cause=_cause(error))
     else:
-        row.update(delivered_at=timezone.now(), due_at=None, error="")
+        row.update(delivered_at=timezone.now(), due_at=None, error="", cause="")
+
+
+def _cause(error: object) -> Cause:
+    if isinstance(error, smtplib.SMTPAuthenticationError):
+        return Cause.LOGIN_REFUSED
+    if isinstance(error, HTTPError | smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused):
+        return Cause.REFUSED
+    if isinstance(error, URLError):
+        return _cause(error.reason)
+    if isinstance(error, ssl.SSLError | smtplib.SMTPNotSupportedError):
+        return Cause.INSECURE
+    return Cause.TIMED_OUT if isinstance(error, TimeoutError) else Cause.UNREACHABLE
 
 
 def _is_still_wanted(delivery: Delivery) -> bool:

@@ -14,6 +14,7 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.actors import Origin
 from arqam.accounts.audit import Action
 from arqam.accounts.models import AuditEntry, User
+from arqam.administration.team import audit_subjects
 from arqam.corpus.campaigns import reachable
 from arqam.corpus.models import Campaign
 from arqam.web.attachments import csv_attachment
@@ -63,7 +64,7 @@ class Line:
             is_key=entry.key is not None,
             action=action,
             campaign=entry.campaign_slug,
-            subject=entry.subject,
+            subject=audit_subjects.in_words(action, entry.subject),
             speakers=[str(speaker or _("A speaker who is no longer here")) for speaker in speakers],
         )
 

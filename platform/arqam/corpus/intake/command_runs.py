@@ -17,7 +17,7 @@ from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
 
 # The row holds it from the start, so that it is there if the process is killed.
-_STOPPED = "The command was stopped. Run it again to finish the import."
+STOPPED = "The command was stopped. Run it again to finish the import."
 
 
 @contextmanager
@@ -46,8 +46,8 @@ def _begin(campaign: Campaign, plan: Plan, *, approve: bool, updates: bool) -> I
     campaigns.lock(campaign.pk)
     source = sources.find(campaign, plan)
     has_ended = ~Q(status=JobStatus.RUNNING) | Q(due_at__lt=timezone.now())
-    stopped = source.imports.filter(has_ended, error=_STOPPED).first() if source else None
-    job = stopped or Import(campaign=campaign, name=plan.source_name, plan={}, error=_STOPPED)
+    stopped = source.imports.filter(has_ended, error=STOPPED).first() if source else None
+    job = stopped or Import(campaign=campaign, name=plan.source_name, plan={}, error=STOPPED)
     job.approve = approve
     job.updates = updates
     job.total = len(plan.entries)

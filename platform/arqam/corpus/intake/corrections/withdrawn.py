@@ -66,13 +66,14 @@ def differences(take_ids: Iterable[str], scope: str, *, also_listed: Collection[
     No line gives the row's place, which may hold the name of whoever withdrew.
     """
     message = _(
-        "Speaker %(speaker)s: Their take of “%(label)s” is listed under someone who has withdrawn. "
+        "Their take of “%(label)s” is listed under someone who has withdrawn. "
         "Correcting that deletes it for good, with the models and releases that hold it."
     )
     takes = Take.objects.select_related("campaign", "speaker__source").in_bulk(list(take_ids))
     for take in sorted(takes.values(), key=lambda take: take.created_at):
         if take.pk not in also_listed:
-            line = message % {"speaker": name_in(scope, take.speaker) or "–", "label": " ".join(take.prompt)}
+            place = _("Speaker %(speaker)s") % {"speaker": name_in(scope, take.speaker) or "–"}
+            line = f"{place}: " + message % {"label": " ".join(take.prompt)}
             yield Difference(line, (take.speaker.name,), (take.pk, "withdrawn"), partial(_give_tombstone, take))
 
 
