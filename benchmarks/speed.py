@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import defaultdict
 
 import numpy as np
 
@@ -9,10 +10,13 @@ from benchmarks.support import peers
 from benchmarks.support.common import loaded, print_table
 from recognizer.audio import Audio
 from recognizer.audio.decoding import decode
+from recognizer.audio.wav import to_wav
+from recognizer.dsp.fingerprints import Query
+from recognizer.dsp.known_recordings import known_to_starters
 from recognizer.models.bundle import DIGITS, load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 from recognizer.models.tagger import Tagger
-from recognizer.segmentation.notes import process_note
+from recognizer.segmentation.notes import process_note, process_word
 
 
 def median_ms(action, inputs):
@@ -44,6 +48,31 @@ def time_tagger(tagger, clips, note_files, whole_job):
     }
 
 
+def time_stages(files, process):
+    """The median processor time of each thing that a worker asks of the library for one of these files."""
+    times = defaultdict(list)
+
+    def timed(stage, action, *arguments):
+        began = time.process_time()
+        result = action(*arguments)
+        times[stage].append(time.process_time() - began)
+        return result
+
+    for data in files:
+        audio = timed("Decoding", decode, data)
+        note = timed("Recognising, cutting and measuring", process, audio)
+        timed("A denoised WAV", lambda note: to_wav(note.denoised()), note)
+        timed("MFCCs", lambda note: [clip.mfcc() for clip in note.clips], note)
+        timed("The fingerprint, and a search of the starters' recordings", identify, audio)
+    times["All"] = np.sum(list(times.values()), axis=0)
+    return {stage: f"{np.median(seconds) * 1000:.1f} ms" for stage, seconds in times.items()}
+
+
+def identify(audio):
+    query = Query(audio)
+    return audio.digest(), query.fingerprint(), known_to_starters().find(query)
+
+
 def run(corpora):
     clips = [audio for _, audio in loaded(corpora.digits("test")[:200])]
     paths = sorted((corpora.root / "voice-notes").glob("calm-*.opus"))[:30]
@@ -55,3 +84,11 @@ def run(corpora):
     columns["pydub + noisereduce + librosa"] = {whole_job: plain}
     columns["The same, tuned"] = {whole_job: median_ms(peers.tuned_script, note_files)}
     print_table(columns)
+    lstm = Tagger(load_starter())
+    clip_files = [path.read_bytes() for path in sorted(corpora.root.glob("arabic-digits/*/*.flac"))[::12]]
+    print_table(
+        {
+            "That note, in Opus": time_stages(note_files, lambda audio: process_note(audio, DIGITS, lstm)),
+            "A clip, in FLAC": time_stages(clip_files, lambda audio: process_word(audio, DIGITS[0], lstm)),
+        }
+    )

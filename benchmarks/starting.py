@@ -8,9 +8,11 @@ import numpy as np
 
 from benchmarks.support.common import print_table
 from benchmarks.support.scratch import scratch_instance
+from recognizer.audio.wav import to_wav
+from recognizer.training.starters.corpora import read
 
-LIBRARY_ROUNDS = 31
-COMMAND_ROUNDS = 7
+LIBRARY_ROUNDS = 21
+COMMAND_ROUNDS = 5
 LIBRARIES = "import av, numpy, onnxruntime, soxr"
 # What no command that reads the database can do without.
 DJANGO = f"{LIBRARIES}, django.core.management, django.db.models"
@@ -40,10 +42,6 @@ def print_against_the_first(seconds):
 def run(corpora):
     clips = sorted(corpora.root.glob("arabic-digits/*/*.flac"))[:MANY_FILES]
     note = min(corpora.root.glob("voice-notes/calm-*"))
-    library = {
-        "Importing NumPy, PyAV, soxr and ONNX Runtime": ["-c", LIBRARIES],
-        "`import recognizer`, `load` and `predict` on a clip": ["-c", FIRST_ANSWER, clips[0]],
-    }
     commands = {
         "Importing those and Django": ["-c", DJANGO],
         "`arqam --help`": ["-m", "arqam", "--help"],
@@ -53,5 +51,12 @@ def run(corpora):
         f"`arqam predict`, {len(clips)} clips": ["-m", "arqam", "predict", *clips],
     }
     with scratch_instance() as instance:
+        wav = instance.folder / "clip.wav"
+        wav.write_bytes(to_wav(read(clips[0])))
+        library = {
+            "Importing NumPy, PyAV, soxr and ONNX Runtime": ["-c", LIBRARIES],
+            "`import recognizer`, `load` and `predict`: a plain WAV file": ["-c", FIRST_ANSWER, wav],
+            "The same for a FLAC file, which needs PyAV": ["-c", FIRST_ANSWER, clips[0]],
+        }
         print_against_the_first(median_seconds(instance, library, LIBRARY_ROUNDS))
         print_against_the_first(median_seconds(instance, commands, COMMAND_ROUNDS))

@@ -1,6 +1,5 @@
 """The one form that sound takes inside Arqam: mono float32 at 16 kHz."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -65,6 +64,9 @@ class Audio:
 
     def digest(self) -> str:
         """A digest of the decoded sound, whatever file name, tags or lossless format it came in."""
+        # Here, since it loads OpenSSL, which a program that only predicts has no use for.
+        import hashlib
+
         return hashlib.sha256(self.pcm16()).hexdigest()[:16]
 
 
