@@ -29,6 +29,8 @@ FIRST_FOLDERS = ["instance", "readers", "stored", "browser"]
 def pytest_configure(config):
     # xdist would start with the files that have the most tests, and those are the quick ones.
     config.option.loadscopereorder = False
+    # Python looks for cycles after every 700 new objects, and a page makes many thousands.
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -10,6 +10,12 @@ from tests.running import approve_everything, eventually
 
 STEPS = {"ARQAM_TRAINING_STEPS": "60"}
 WITH_NO_MODEL = dict.fromkeys(sounds.WORDS, "unsure")
+# The interval counts from the first take, and the schedule looks once a minute. So its first look finds a run due.
+A_MINUTE_PASSES = """
+from datetime import timedelta
+from django.db.models import F
+Take.objects.update(created_at=F("created_at") - timedelta(minutes=1))
+"""
 
 
 def findings(result):
@@ -25,6 +31,7 @@ def drive(instance, *, scheduled=False):
 
     approve_everything(admin, "vowels")
     if scheduled:
+        instance.output("shell", "-c", A_MINUTE_PASSES)
         eventually(lambda: "data-busy" in admin.get("/models/?campaign=vowels").text, 200)
     else:
         eventually(lambda: 'id="live">instant-v' in admin.get("/models/?campaign=vowels").text, 200)

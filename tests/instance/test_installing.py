@@ -24,7 +24,8 @@ def uv(*arguments):
 
 def installed(folder, requirement, **environment):
     uv("venv", folder / "venv")
-    uv("pip", "install", "--python", folder / "venv/bin/python", requirement)
+    # A test imports a small part of what is installed, and Python compiles that by itself.
+    uv("pip", "install", "--no-compile-bytecode", "--python", folder / "venv/bin/python", requirement)
     return Instance(folder, program=[folder / "venv/bin/arqam"], **environment)
 
 
