@@ -59,6 +59,8 @@ def filled(site, corpora):
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("1.wav", sounds.wav())
         archive.writestr("metadata.csv", "file,label,speaker\n1.wav,3,s1\n2.wav,4,s1")
+    outside = {"kind": "outside", "name": "2025"}
+    site.admin.post("/evaluations/?campaign=arabic-digits", outside, files={"file": packed.getvalue()})
     upload = site.admin.post(
         "/admin/imports/?campaign=arabic-digits", {"source": "2026"}, files={"file": packed.getvalue()}
     )
@@ -138,6 +140,11 @@ def test_pages_are_accessible_translated_and_fit(filled, browse, corpora, langua
     links = {"removal": "a.danger", "dialect": "a.dialect", "merging": "a.merge"}
     visit(page, **{name: page.locator(link).first.evaluate("link => link.href") for name, link in links.items()})
     visit(page, merge=page.locator("tbody a.primary").first.get_attribute("href"), find="/review/speakers/find/")
+    page.fill("#id_name", "s1")
+    with page.expect_navigation():
+        page.click("#find")
+    inspect(page, "found")
+    visit(page, outside_removal=page.locator("[href*=outside-speakers]").get_attribute("href"))
     visit(page, account="/account/", password="/account/password/", forgotten="/reset/")
     visit(page, audit="/admin/audit/", notices="/admin/notices/", person="/admin/team/1/", team="/admin/team/")
     page.click("#invite")

@@ -236,9 +236,8 @@ def test_a_stopped_restore_brings_no_voice_back(instance, stops):
 def test_a_data_folder_put_back_from_a_copy_is_brought_up_to_date_first(instance):
     instance.reset()
     instance.do(*WITHDRAW)
-    shutil.copytree(
-        instance.root / "clean/data", instance.data, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.jsonl")
-    )
+    shutil.rmtree(instance.data)
+    shutil.copytree(instance.root / "clean/data", instance.data)
     instance.do("export", "out", *CAMPAIGN)
     assert len(list((instance.work / "out").rglob("*.wav"))) == 9
     instance.check_files_against_rows()

@@ -14,6 +14,7 @@ from arqam.jobs.models import UNFINISHED, Job, JobStatus
 from arqam.privacy.models import Deletion, ImportDeletion, Withdrawal
 from arqam.releases.models import Release
 from arqam.training.models import Evaluation, TrainingRun
+from arqam.web import job_names
 
 # The disk is low when less is free than both of these.
 _LOW_DISK_SHARE = 0.1
@@ -30,17 +31,7 @@ JOBS: dict[str, type[Job]] = {
     "deletions": Deletion,
     "import_deletions": ImportDeletion,
 }
-JOB_NAMES = {
-    "takes": _("Takes"),
-    "runs": _("Training runs"),
-    "evaluations": _("Evaluations"),
-    "imports": _("Imports"),
-    "arrivals": _("Campaigns from other instances"),
-    "releases": _("Releases"),
-    "withdrawals": _("Withdrawals"),
-    "deletions": _("Deletions of campaigns"),
-    "import_deletions": _("Deletions of imports"),
-}
+JOB_NAMES = job_names.BY_KIND
 ROLES = {
     "site": _("The site"),
     "audio": _("Audio workers"),

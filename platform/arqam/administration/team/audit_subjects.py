@@ -1,21 +1,25 @@
 """An audit entry's subject in the page's language. It is stored in English, as the log's table gives it."""
 
 import re
+from collections.abc import Mapping
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from arqam.accounts.audit import Action
 from arqam.accounts.models import Role, Scope
-from arqam.corpus.models import Stage
+from arqam.corpus.models import QuestionKind, Stage
+from arqam.training.runs.research.presets import PRESETS
+from arqam.web import job_names
 from arqam.web.formatting import isolated
 
 _ROLE_ACTIONS = (Action.INVITED, Action.INVITATION_CANCELLED, Action.JOINED, Action.ROLE_CHANGED)
 # As in "layla: reviewer (digits, vowels)".
 _RIGHTS = re.compile(r"(?:(?P<whose>.*): )?(?P<rights>[a-z ]+?)(?: (?P<limit>\([\w, -]*\)))?")
 _BACKUP = re.compile(r"(?P<file>.*) \((?P<size>[\d.]+) MB(?:, lacking (?P<lacking>\d+) files)?\)")
-_ROW = re.compile(r"(code|evaluation|experiment|number|question|run|source|test_set) (\S+)(?: (.*))?")
+_ROW = re.compile(r"(code|evaluation|experiment|number|question|run|source|test_set) (\S+)")
 _COPY = "copy of "
+_COMMAND = "arqam "
 
 
 def in_words(action: Action, subject: str) -> str:
@@ -26,13 +30,12 @@ def in_words(action: Action, subject: str) -> str:
         return _rights(match, dict(Scope.choices if action == Action.KEY_MADE else Role.choices))
     if action == Action.BACKED_UP and (match := _BACKUP.fullmatch(subject)):
         return _backup(match)
-    if action == Action.STAGE_CHANGED and subject in Stage.values:
-        return str(Stage(subject).label)
     if action == Action.CAMPAIGN_CREATED and subject.startswith(_COPY):
         return _("A copy of %(campaign)s") % {"campaign": isolated(subject.removeprefix(_COPY))}
-    if match := _ROW.fullmatch(subject):
-        return _row(*match.groups(default=""))
-    return isolated(subject)
+    terms = _terms(action)
+    if subject.startswith(_COMMAND) or not (terms or _ROW.match(subject)):
+        return isolated(subject)
+    return _of_a_form(subject, terms)
 
 
 def _rights(match: re.Match[str], labels: dict[str, object]) -> str:
@@ -48,7 +51,28 @@ def _backup(match: re.Match[str]) -> str:
     return " · ".join(told)
 
 
-def _row(kind: str, name: str, rest: str) -> str:
+def _terms(action: Action) -> Mapping[str, object]:
+    """What the page called each choice that its form could send."""
+    evaluated = {"model": _("Model"), "table": _("Table of predictions"), "outside": _("Test set")}
+    by_action: dict[Action, Mapping[str, object]] = {
+        Action.EVALUATED: evaluated,
+        Action.TEST_SET_ADDED: evaluated,
+        Action.QUESTIONS_CHANGED: dict(QuestionKind.choices),
+        Action.RETRIED: job_names.BY_KIND,
+        Action.STAGE_CHANGED: dict(Stage.choices),
+        Action.TRAINING_STARTED: {name: preset.title for name, preset in PRESETS.items()},
+    }
+    return by_action.get(action, {})
+
+
+def _of_a_form(subject: str, terms: Mapping[str, object]) -> str:
+    match = _ROW.match(subject)
+    told = [_row(*match.groups())] if match else []
+    choices = subject[match.end() if match else 0 :].split()
+    return " · ".join([*told, *(str(terms.get(choice) or isolated(choice)) for choice in choices)])
+
+
+def _row(kind: str, name: str) -> str:
     nouns = {
         "code": _("Language"),
         "evaluation": _("Evaluation"),
@@ -59,4 +83,4 @@ def _row(kind: str, name: str, rest: str) -> str:
         "source": _("Source"),
         "test_set": _("Test set"),
     }
-    return " ".join([nouns[kind], *map(isolated, filter(None, [name, rest]))])
+    return f"{nouns[kind]} {isolated(name)}"

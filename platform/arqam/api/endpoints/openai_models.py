@@ -24,7 +24,7 @@ class OpenAiModelSerializer(serializers.Serializer):
 
 class OpenAiModelListSerializer(serializers.Serializer):
     object = serializers.CharField(default="list")
-    data = OpenAiModelSerializer(many=True)  # type: ignore[assignment]
+    data = OpenAiModelSerializer(many=True)
 
 
 def _models(campaign: Campaign) -> list[dict[str, object]]:
