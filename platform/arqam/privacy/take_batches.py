@@ -19,7 +19,7 @@ SIZE = 200
 def require_idle(takes: QuerySet[Take]) -> None:
     """Raises `Unavailable` while a worker holds one of them."""
     if takes.filter(status=JobStatus.RUNNING, due_at__gt=timezone.now()).exists():
-        raise Unavailable("A worker is still writing the files of one of its takes.")
+        raise Unavailable("A worker is still cutting one of its takes.")
 
 
 def delete(take_ids: list[uuid.UUID]) -> None:
