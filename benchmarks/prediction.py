@@ -50,7 +50,11 @@ def stalled_upload(port):
     return connection
 
 
-def sustained_rate(instance, key, path, forms):
+def web_cpu_seconds(instance):
+    return sum(sum(process.cpu_times()[:2]) for process in instance.children("gunicorn"))
+
+
+def sustained_answers(instance, key, path, forms):
     def count_answers(_):
         client = ApiClient(instance, key)
         until = time.monotonic() + SUSTAINED_SECONDS
@@ -61,7 +65,7 @@ def sustained_rate(instance, key, path, forms):
             answers += client.call(path, form)[0] == 200
 
     with ThreadPoolExecutor(SUSTAINED_CLIENTS) as threads:
-        return sum(threads.map(count_answers, range(SUSTAINED_CLIENTS))) / SUSTAINED_SECONDS
+        return sum(threads.map(count_answers, range(SUSTAINED_CLIENTS)))
 
 
 def measure(instance, key, path, clips):
@@ -73,13 +77,16 @@ def measure(instance, key, path, clips):
     beside_stalled, _ = medians_ms(client, path, forms)
     for connection in stalled:
         connection.close()
-    rate = sustained_rate(instance, key, path, forms)
+    cpu_before = web_cpu_seconds(instance)
+    answers = sustained_answers(instance, key, path, forms)
+    cpu_seconds = web_cpu_seconds(instance) - cpu_before
     return {
         "A clip, median": f"{alone:.1f} ms",
         "A keyed request with no audio": f"{empty:.1f} ms",
         "The first against the second": f"{alone / empty:.1f} times",
         f"A clip beside {STALLED_UPLOADS} stalled uploads": f"{beside_stalled:.1f} ms",
-        f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s": f"{rate:.0f} a second",
+        f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s": f"{answers / SUSTAINED_SECONDS:.0f} a second",
+        "The server's CPU for each of those": f"{1000 * cpu_seconds / answers:.1f} ms",
     }
 
 

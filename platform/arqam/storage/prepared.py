@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.db.models.query import RawQuerySet
 
 Row = TypeVar("Row", bound=Model)
 
@@ -19,8 +20,8 @@ class PreparedLookup(Generic[Row]):
 
     def first(self, text: str) -> Row | None:
         model, sql, parameters = self._statement
-        given = [text if parameter == _STAND_IN else parameter for parameter in parameters]
-        return next(iter(model._default_manager.raw(sql, given)), None)
+        given = tuple(text if parameter == _STAND_IN else parameter for parameter in parameters)
+        return next(iter(RawQuerySet(sql, model, params=given)), None)
 
     @cached_property
     def _statement(self) -> tuple[type[Row], str, tuple[Any, ...]]:
