@@ -80,12 +80,13 @@ def measure(instance, key, path, clips):
     cpu_before = web_cpu_seconds(instance)
     answers = sustained_answers(instance, key, path, forms)
     cpu_seconds = web_cpu_seconds(instance) - cpu_before
+    rate = answers / SUSTAINED_SECONDS
     return {
         "A clip, median": f"{alone:.1f} ms",
         "A keyed request with no audio": f"{empty:.1f} ms",
         "The first against the second": f"{alone / empty:.1f} times",
         f"A clip beside {STALLED_UPLOADS} stalled uploads": f"{beside_stalled:.1f} ms",
-        f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s": f"{answers / SUSTAINED_SECONDS:.0f} a second",
+        f"Sustained by {SUSTAINED_CLIENTS} clients for {SUSTAINED_SECONDS} s": f"{rate:.0f} a second",
         "The server's CPU for each of those": f"{1000 * cpu_seconds / answers:.1f} ms",
     }
 

@@ -4,8 +4,6 @@ import subprocess
 import sys
 import time
 
-import numpy as np
-
 from benchmarks.support.common import print_table
 from benchmarks.support.scratch import scratch_instance
 from recognizer.audio.wav import to_wav
@@ -20,7 +18,7 @@ FIRST_ANSWER = "import sys, recognizer; recognizer.load().predict(sys.argv[1])"
 MANY_FILES = 600
 
 
-def median_seconds(instance, commands, rounds):
+def quickest_seconds(instance, commands, rounds):
     """By name. The commands take turns, after a round that makes the data folder and Python's compiled files."""
     times = {name: [] for name in commands}
     # Importing ONNX Runtime reports to its makers otherwise, which the library never lets it do.
@@ -30,7 +28,7 @@ def median_seconds(instance, commands, rounds):
             began = time.perf_counter()
             subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
             times[name].append(time.perf_counter() - began)
-    return {name: np.median(seconds[1:]) for name, seconds in times.items()}
+    return {name: min(seconds[1:]) for name, seconds in times.items()}
 
 
 def print_against_the_first(seconds):
@@ -58,5 +56,5 @@ def run(corpora):
             "`import recognizer`, `load` and `predict`: a plain WAV file": ["-c", FIRST_ANSWER, wav],
             "The same for a FLAC file, which needs PyAV": ["-c", FIRST_ANSWER, clips[0]],
         }
-        print_against_the_first(median_seconds(instance, library, LIBRARY_ROUNDS))
-        print_against_the_first(median_seconds(instance, commands, COMMAND_ROUNDS))
+        print_against_the_first(quickest_seconds(instance, library, LIBRARY_ROUNDS))
+        print_against_the_first(quickest_seconds(instance, commands, COMMAND_ROUNDS))
