@@ -31,6 +31,7 @@ LATIN_TEXT = """() => {
   for (const labelled of document.querySelectorAll("[aria-label]:not([name=speaker])")) found.push(labelled.ariaLabel);
   return found.join(" ").replace(/\\S*(lstm|mlp)\\S*/g, "").match(/[A-Za-z]{2,}/g) ?? [];
 }"""
+DRAWN = "document.fonts.ready.then(() => new Promise(requestAnimationFrame))"
 
 
 def serious_violations(page):
@@ -75,8 +76,12 @@ def test_pages_are_accessible_translated_and_fit(filled, browse, corpora, langua
     faults = []
 
     def inspect(page, name):
-        page.wait_for_load_state("networkidle")
+        page.wait_for_load_state()
+        # The desk alone fetches its content once it has loaded.
+        expect(page.locator("#desk:not([aria-busy=false])")).to_have_count(0)
+        page.evaluate(DRAWN)
         if folder := os.environ.get("SCREENSHOTS"):
+            page.wait_for_load_state("networkidle")
             page.screenshot(path=f"{folder}/{name}-{language}-{size['width']}.png", full_page=True, caret="initial")
         # Arabic is seen at both widths and in both themes, and the scan is most of this test's time.
         if language == "ar":
