@@ -2,16 +2,14 @@
 
 import hashlib
 import json
-import shutil
 import tempfile
-import zipfile
+import uuid
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import IO
 
 from django.conf import settings
 from django.core.files import File
@@ -21,25 +19,28 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign
+from arqam.corpus.models import Campaign, Take
 from arqam.corpus.takes import files
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases, loose_files
+from arqam.jobs.batches import batched
 from arqam.jobs.models import UNFINISHED, JobStatus
 from arqam.jobs.progress import Abandoned, ProgressReporter
 from arqam.releases import datasheet, notes, prompting, utterances
-from arqam.releases.audio import WrittenClip, write_audio
+from arqam.releases.audio import WrittenClips, write_audio
 from arqam.releases.contents import REASONS, Selection, gather
-from arqam.releases.folder import CHECKSUMS, ReleaseFolder, Subfolder
+from arqam.releases.folder import CHECKSUMS, InZip, OnDisk, ReleaseFolder, Subfolder, WholeRelease
 from arqam.releases.manifests import kaldi, lhotse, table
 from arqam.releases.models import Format, Release, ReleasedSpeaker
 from arqam.storage import scratch
+from arqam.storage.databases import one_moment
+from arqam.storage.zips import LargeZip
 
 OnProgress = Callable[[int, int], None]
 
 _PERCENT_FOR_CLIPS = 90
-_READABLE_FILE = 0o100644 << 16
+_ROWS_PER_QUERY = 500
 
 
 @transaction.atomic
@@ -65,7 +66,7 @@ def export(campaign: Campaign, format: str, out: Path, *, denoised: bool, mfcc: 
     with scratch.folder_outside(out if out.exists() else out.parent) as partial:
         written = partial / "release"
         written.mkdir()
-        clips = _write(release, ReleaseFolder(written), on_clip)
+        clips = _write(release, OnDisk(written), on_clip)
         with transaction.atomic():
             release.status = JobStatus.DONE
             release.finished_at = timezone.now()
@@ -104,10 +105,8 @@ def build(release_id: int) -> None:
 
 def _store(release: Release, on_clip: OnProgress) -> None:
     with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as packed:
-        with scratch.folder() as partial:
-            folder = ReleaseFolder(partial)
-            clips = _write(release, folder, on_clip)
-            _pack(folder, packed)
+        with LargeZip(packed, "w") as archive:
+            clips = _write(release, InZip(archive), on_clip)
         size = packed.tell()
         packed.seek(0)
         checksum = hashlib.file_digest(packed, "sha256").hexdigest()
@@ -125,26 +124,16 @@ def _store(release: Release, on_clip: OnProgress) -> None:
                 hold.keep()
 
 
-def _pack(folder: ReleaseFolder, packed: IO[bytes]) -> None:
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name in folder.names():
-            entry = zipfile.ZipInfo(name)
-            entry.file_size = (folder.root / name).stat().st_size
-            entry.external_attr = _READABLE_FILE
-            with (folder.root / name).open("rb") as file, archive.open(entry, "w") as member:
-                shutil.copyfileobj(file, member)
-
-
 def _withdrawn() -> Refused:
     message = _("A speaker withdrew, or an import changed, while the release was being made. Make it again.")
     return Refused(message, ErrorCode.CONFLICT)
 
 
-def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list[WrittenClip]:
+def _write(release: Release, folder: WholeRelease, on_clip: OnProgress) -> WrittenClips:
     """Write every file of a release, and set its version, digest and counts without saving them."""
     ensure_indexed(release.campaign.takes.all())
-    with transaction.atomic():
-        release.campaign = campaigns.lock(release.campaign_id)
+    with one_moment():
+        release.campaign = Campaign.with_deleted.get(pk=release.campaign_id)
         selection = gather(release.campaign)
         strings = replace(selection, clips=utterances.gather(release.campaign, selection.clips), left_out=Counter())
     if not selection.clips:
@@ -168,14 +157,14 @@ def _write(release: Release, folder: ReleaseFolder, on_clip: OnProgress) -> list
     notes.write_notes(release, folder, clips)
     with translation.override("en"):
         datasheet.write_datasheet(release, folder, clips, tables, selection, strings=len(whole))
+    folder.write_checksums()
     return clips
 
 
-def _write_manifests(release: Release, folder: ReleaseFolder, clips: list[WrittenClip]) -> dict[str, str]:
+def _write_manifests(release: Release, folder: ReleaseFolder, clips: WrittenClips) -> dict[str, str]:
     """Write each split's table and the format's own lists. Returns the checksum of each table."""
     tables = {}
-    for split, grouped in groupby(clips, lambda clip: clip.info.speaker.split):
-        in_split = list(grouped)
+    for split, in_split in clips.by_split.items():
         tables[split] = table.write_table(folder, split, in_split)
         if release.format == Format.KALDI:
             kaldi.write_kaldi(release, folder, split, in_split)
@@ -193,7 +182,7 @@ def _digest(release: Release, selection: Selection, strings: Selection) -> str:
     digest.update(json.dumps([consent.terms for consent in selection.consents], sort_keys=True).encode())
     digest.update(repr(prompting.describe(campaign)).encode())
     digest.update(repr(table.columns_of(selection.questions)).encode())
-    for clip in selection.clips + strings.clips:
+    for clip in chain(selection.clips, strings.clips):
         digest.update(repr(clip.digested(campaign.speaker_shift)).encode())
     return digest.hexdigest()
 
@@ -205,17 +194,20 @@ def _version(release: Release) -> int:
     return same or (made.aggregate(last=Max("version"))["last"] or 0) + 1
 
 
-def _record(release: Release, clips: list[WrittenClip]) -> None:
+def _record(release: Release, clips: WrittenClips) -> None:
     """Store whose clips a release holds. Call inside the transaction that finishes it, which a refusal undoes."""
     campaign = campaigns.lock(release.campaign_id)
     if campaign.releases.filter(version=release.version).exclude(digest=release.digest).exists():
         raise Refused(_("Another release took this version's number meanwhile. Make it again."), ErrorCode.CONFLICT)
     merged_into = dict(campaign.speakers.values_list("pk", "merged_into"))
-    owners = dict(campaign.takes.values_list("pk", "speaker").iterator())
-    for speaker_id, grouped in groupby(clips, lambda clip: clip.info.speaker.pk):
-        spoken = list(grouped)
-        owner = merged_into.get(speaker_id) or speaker_id
-        if any(owners.get(clip.info.take_id) != owner for clip in spoken):
+    for batch in batched(clips, _ROWS_PER_QUERY):
+        speaker_of = {clip.info.take: clip.info.speaker.pk for clip in batch}
+        expected = {uuid.UUID(bytes=take): merged_into.get(pk) or pk for take, pk in speaker_of.items()}
+        if dict(Take.objects.filter(pk__in=expected).values_list("pk", "speaker")) != expected:
             raise _withdrawn()
-        clip_ids = [clip.info.id for clip in spoken]
-        ReleasedSpeaker.objects.create(release=release, speaker_id=speaker_id, clip_ids=clip_ids)
+    rows = (
+        ReleasedSpeaker(release=release, speaker_id=speaker_id, clip_ids=[clip.info.id for clip in spoken])
+        for speaker_id, spoken in groupby(clips, lambda clip: clip.info.speaker.pk)
+    )
+    for speakers in batched(rows, _ROWS_PER_QUERY):
+        ReleasedSpeaker.objects.bulk_create(speakers)

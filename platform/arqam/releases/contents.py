@@ -1,6 +1,5 @@
 """Which clips a release holds, and all that it says about each."""
 
-import sys
 import uuid
 from collections import Counter
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from arqam.corpus.consent import agreements
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Consent, Question, Speaker, Split
 from arqam.corpus.studies import answers
 from arqam.corpus.takes import exposure
+from arqam.storage.spilling import SpilledDict, SpilledList
 
 UNKNOWN = "unknown"
 REASONS = {
@@ -26,6 +26,7 @@ REASONS = {
     "rejected": _("Rejected"),
 }
 
+_SPLITS = Split.values
 _CLIP_FIELDS = (
     "pk",
     "start",
@@ -102,7 +103,7 @@ class ClipInfo(NamedTuple):
 class Selection:
     """The clips to release, by split and then by id, with a count of those left out for each of the `REASONS`."""
 
-    clips: list[ClipInfo]
+    clips: SpilledList[ClipInfo]
     left_out: Counter[str]
     # When the latest of them was recorded.
     newest: date
@@ -134,7 +135,7 @@ def _describe_speaker(speaker: Speaker, questions: list[Question], given: answer
 
 
 def gather(campaign: Campaign) -> Selection:
-    """Select the approved clips that have a licence and may be published. Call with the campaign locked."""
+    """Select the approved clips that have a licence and may be published. Call within `one_moment`."""
     unmerged = campaign.speakers.filter(merged_into=None)
     questions = list(campaign.questions.filter(released=True))
     answered = answers.by_speaker(questions)
@@ -150,45 +151,48 @@ def gather(campaign: Campaign) -> Selection:
     declined_up_to = agreements.publication_declined(campaign)
     retired = set(campaign.retired_words)
     references = set(unmerged.filter(is_reference=True).values_list("pk", flat=True))
-    version_of_clip = {}
-    clips = []
+    # Each with the version of its consent, under a key that sorts as a release does.
+    chosen = SpilledDict[tuple[ClipInfo, int | None]]()
+    chosen_ids = SpilledDict[None]()
     newest = date.min
     for row in approved.values(*_CLIP_FIELDS).iterator():
-        if row["take__speaker_id"] in references and not campaign.release_references:
-            left_out["reference"] += 1
-            continue
-        if row["label"] in retired:
-            left_out["retired_word"] += 1
-            continue
+        speaker = speakers[row["take__speaker_id"]]
         version = row["take__consent__version"]
-        if declined_up_to.get(row["take__speaker_id"], -1) >= (version or 0):
-            left_out["not_for_publication"] += 1
-            continue
         source = sources.get(row["take__source_id"])
-        licence = row["take__licence"] or row["take__consent__licence"] or (source and source.licence)
-        if not licence:
+        licence = row["take__licence"] or row["take__consent__licence"] or (source.licence if source else "")
+        if speaker.pk in references and not campaign.release_references:
+            left_out["reference"] += 1
+        elif row["label"] in retired:
+            left_out["retired_word"] += 1
+        elif declined_up_to.get(speaker.pk, -1) >= (version or 0):
+            left_out["not_for_publication"] += 1
+        elif not licence:
             left_out["no_licence"] += 1
-            continue
-        clip = ClipInfo(
-            speaker=speakers[row["take__speaker_id"]],
-            pk=row["pk"],
-            take=row["take__id"].bytes,
-            start=row["start"],
-            end=row["end"],
-            label=sys.intern(row["label"]),
-            approved_by=sys.intern(_approved_by(row)),
-            licence=sys.intern(licence),
-            credit=source.credit if source else None,
-            shift=campaign.clip_shift,
-        )
-        clips.append(clip)
-        version_of_clip[clip.pk] = version
-        newest = max(newest, row["take__created_at"].date())
-    copied = exposure.copies_across_splits(approved, among={clip.pk for clip in clips})
+        else:
+            clip = ClipInfo(
+                speaker=speaker,
+                pk=row["pk"],
+                take=row["take__id"].bytes,
+                start=row["start"],
+                end=row["end"],
+                label=row["label"],
+                approved_by=_approved_by(row),
+                licence=licence,
+                credit=source.credit if source else None,
+                shift=campaign.clip_shift,
+            )
+            chosen[f"{_SPLITS.index(speaker.split)} {speaker.pseudonym} {clip.pk:019d}"] = (clip, version)
+            chosen_ids[clip.pk] = None
+            newest = max(newest, row["take__created_at"].date())
+    copied = exposure.copies_across_splits(approved, among=chosen_ids)
     left_out["duplicate"] = len(copied)
-    clips = [clip for clip in clips if clip.pk not in copied]
-    clips.sort(key=lambda clip: (Split.values.index(clip.speaker.split), clip.speaker.pseudonym, clip.pk))
-    consents = campaign.consents.filter(version__in={version_of_clip[clip.pk] for clip in clips} - {None})
+    clips = SpilledList[ClipInfo]()
+    versions = set()
+    for clip, version in chosen.values(by_key=True):
+        if clip.pk not in copied:
+            clips.append(clip)
+            versions.add(version)
+    consents = campaign.consents.filter(version__in=versions - {None})
     # A unary plus drops the reasons whose count is zero.
     return Selection(clips, +left_out, newest, list(consents.order_by("version")), questions)
 

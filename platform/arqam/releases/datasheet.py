@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -18,6 +19,7 @@ from arqam.releases.folder import ReleaseFolder
 from arqam.releases.manifests import croissant
 from arqam.releases.manifests.table import COLUMNS, columns_of
 from arqam.releases.models import Release
+from recognizer.audio import RATE
 
 _HOUR_SECONDS = 3600
 
@@ -38,19 +40,43 @@ _GROUPS: dict[str, Callable[[ClipInfo], str]] = {
 }
 
 
-def _tally(clips: list[WrittenClip], group: Callable[[ClipInfo], str]) -> list[dict[str, Any]]:
+@dataclass
+class _Tally:
+    """Some clips that are alike in every group, and the first of them."""
+
+    example: ClipInfo
+    clips: int = 0
+    samples: int = 0
+    # The ids of those who are known.
+    speakers: set[int] = field(default_factory=set)
+
+
+def _tallies(clips: Iterable[WrittenClip]) -> list[_Tally]:
+    """The clips in few enough tallies to be gone through again for each table."""
+    tallies: dict[tuple[object, ...], _Tally] = {}
+    for info, samples in clips:
+        kind = (info.credit, *[group(info) for group in _GROUPS.values()])
+        tally = tallies.get(kind) or tallies.setdefault(kind, _Tally(info))
+        tally.clips += 1
+        tally.samples += samples
+        if info.speaker.known:
+            tally.speakers.add(info.speaker.pk)
+    return list(tallies.values())
+
+
+def _table(tallies: list[_Tally], group: Callable[[ClipInfo], str]) -> list[dict[str, Any]]:
     """The speakers, clips and hours of each group."""
     members = defaultdict(list)
-    for clip in clips:
-        members[group(clip.info)].append(clip)
+    for tally in tallies:
+        members[group(tally.example)].append(tally)
     return [
         {
             "name": name,
-            "speakers": len({clip.info.speaker for clip in group_clips if clip.info.speaker.known}),
-            "clips": len(group_clips),
-            "hours": f"{sum(clip.seconds for clip in group_clips) / _HOUR_SECONDS:.3f}",
+            "speakers": len(set().union(*(tally.speakers for tally in of_group))),
+            "clips": sum(tally.clips for tally in of_group),
+            "hours": f"{sum(tally.samples for tally in of_group) / RATE / _HOUR_SECONDS:.3f}",
         }
-        for name, group_clips in sorted(members.items())
+        for name, of_group in sorted(members.items())
     ]
 
 
@@ -61,32 +87,34 @@ def _in_every_language(consent: Consent) -> tuple[Consent, list[terms.Wording]]:
 def write_datasheet(
     release: Release,
     folder: ReleaseFolder,
-    clips: list[WrittenClip],
+    clips: Iterable[WrittenClip],
     tables: dict[str, str],
     selection: Selection,
     *,
     strings: int,
 ) -> None:
     """Write README.md, the credits and croissant.json. `tables` has the checksum of each split's table."""
-    of_sources = {clip.info.credit for clip in clips if clip.info.credit}
+    tallies = _tallies(clips)
+    examples = [tally.example for tally in tallies]
+    of_sources = {info.credit for info in examples if info.credit}
     credits = sorted({line for credit in of_sources for line in credit.splitlines()})
-    terms_of_use = [licences.identify(name) for name in sorted({clip.info.licence for clip in clips})]
-    audio_patterns = shards.audio_patterns([clip.info for clip in clips])
+    terms_of_use = [licences.identify(name) for name in sorted({info.licence for info in examples})]
+    audio_patterns = shards.audio_patterns(examples)
     columns = columns_of(selection.questions)
     context = {
         "release": release,
         "campaign": release.campaign,
         "audio_patterns": audio_patterns,
-        "mfcc_is_sharded": bool(clips[0].info.mfcc_shard),
+        "mfcc_is_sharded": bool(examples[0].mfcc_shard),
         "hub_licences": sorted({licence.hub_id for licence in terms_of_use}),
-        "total": _tally(clips, lambda info: "")[0],
-        "groups": {title: _tally(clips, group) for title, group in _GROUPS.items()},
+        "total": _table(tallies, lambda info: "")[0],
+        "groups": {title: _table(tallies, group) for title, group in _GROUPS.items()},
         "strings": strings,
         "columns": COLUMNS,
         "questions": columns[len(COLUMNS) :],
         "credits": credits,
-        "has_recorded": any(clip.info.credit is None for clip in clips),
-        "has_imported": any(clip.info.credit is not None for clip in clips),
+        "has_recorded": any(info.credit is None for info in examples),
+        "has_imported": any(info.credit is not None for info in examples),
         "prompting": prompting.describe(release.campaign),
         "newest": selection.newest.isoformat(),
         "consents": [_in_every_language(consent) for consent in selection.consents],

@@ -3,24 +3,23 @@
 Between the clips is silence, and not the take's own sound: nobody approved that.
 """
 
-import io
-import wave
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from arqam.releases import shards
 from arqam.releases.audio import WrittenClip
+from arqam.releases.cutting import SAMPLE_BYTES, wav_of
 from arqam.releases.folder import ReleaseFolder
 from arqam.releases.models import Format, Release
+from arqam.storage.spilling import SpilledDict
 from recognizer.audio import RATE
 
 FOLDER = "notes"
 
 # Each has two files.
 _NOTES_PER_FOLDER = shards.MOST_FILES // 2
-_SAMPLE_BYTES = 2
 
 
 class _Interval(NamedTuple):
@@ -31,14 +30,14 @@ class _Interval(NamedTuple):
     text: str
 
 
-def write_notes(release: Release, folder: ReleaseFolder, clips: list[WrittenClip]) -> None:
+def write_notes(release: Release, folder: ReleaseFolder, clips: Iterable[WrittenClip]) -> None:
     """Write them if the release's format has them, in a folder for each speaker, under the id of their first clip."""
     if release.format not in _LABELS:
         return
     suffix, lines_of = _LABELS[release.format]
-    by_take = defaultdict(list)
-    for clip in clips:
-        by_take[clip.info.take].append(clip)
+    by_take = SpilledDict[list[WrittenClip]]()
+    for take, run in groupby(clips, lambda clip: clip.info.take):
+        by_take[take] = [*(by_take.get(take) or []), *run]
     written: Counter[str] = Counter()
     for of_take in by_take.values():
         of_take.sort(key=lambda clip: clip.info.start)
@@ -50,7 +49,7 @@ def write_notes(release: Release, folder: ReleaseFolder, clips: list[WrittenClip
         name = f"{FOLDER}/{speaker.split}/{own_folder}/{first.id}"
         words = list(map(_interval, of_take))
         folder.write(f"{name}.wav", _assembled(folder, of_take, words))
-        folder.write_lines(name + suffix, lines_of(words))
+        folder.write(name + suffix, "".join(f"{line}\n" for line in lines_of(words)).encode())
 
 
 def _interval(clip: WrittenClip) -> _Interval:
@@ -59,16 +58,13 @@ def _interval(clip: WrittenClip) -> _Interval:
 
 
 def _assembled(folder: ReleaseFolder, clips: list[WrittenClip], words: list[_Interval]) -> bytes:
-    samples = bytearray(max(word.end for word in words) * _SAMPLE_BYTES)
+    samples = bytearray(max(word.end for word in words) * SAMPLE_BYTES)
     for clip, word in zip(clips, words, strict=True):
-        with wave.open(str(folder.root / clip.info.path)) as sound:
-            parameters = sound.getparams()
-            samples[word.start * _SAMPLE_BYTES : word.end * _SAMPLE_BYTES] = sound.readframes(clip.samples)
-    packed = io.BytesIO()
-    with wave.open(packed, "wb") as note:
-        note.setparams(parameters)
-        note.writeframes(samples)
-    return packed.getvalue()
+        size = clip.samples * SAMPLE_BYTES
+        wav = folder.read(clip.info.path)
+        # Nothing follows the samples.
+        samples[word.start * SAMPLE_BYTES : word.end * SAMPLE_BYTES] = wav[len(wav) - size :]
+    return wav_of(samples)
 
 
 def _seconds(samples: int) -> str:

@@ -2,20 +2,35 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 
-from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus
+from django.db.models import QuerySet
+
+from arqam.corpus.models import Approver, Campaign, Clip, ClipStatus, Take
 from arqam.releases.contents import ClipInfo
+from arqam.storage.spilling import SpilledList
 
 FOLDER = "utterances"
 
 
-def gather(campaign: Campaign, released: list[ClipInfo]) -> list[ClipInfo]:
+def gather(campaign: Campaign, released: Iterable[ClipInfo]) -> SpilledList[ClipInfo]:
     """Each string whose words are all released, from its first word to its last, under the id of its first.
 
     A string with any other sound between those is left out, since its transcript would not say so.
     """
     strings = campaign.takes.filter(is_string=True)
-    lengths = {take_id: len(prompt) for take_id, prompt in strings.values_list("pk", "prompt").iterator()}
+    speaker_ids = set(strings.values_list("speaker", flat=True).distinct())
+    whole = SpilledList[ClipInfo]()
+    for speaker_id, spoken in groupby(released, lambda clip: clip.speaker.pk):
+        if speaker_id in speaker_ids:
+            for string in _of_one_speaker(Take.objects.filter(speaker=speaker_id, is_string=True), spoken):
+                whole.append(string)
+    return whole
+
+
+def _of_one_speaker(strings: QuerySet[Take], released: Iterable[ClipInfo]) -> list[ClipInfo]:
+    lengths = {take_id: len(prompt) for take_id, prompt in strings.values_list("pk", "prompt")}
     words: dict[uuid.UUID, list[ClipInfo]] = defaultdict(list)
     for clip in released:
         if clip.take_id in lengths:
@@ -23,12 +38,11 @@ def gather(campaign: Campaign, released: list[ClipInfo]) -> list[ClipInfo]:
     whole = {take_id: _joined(clips) for take_id, clips in words.items() if len(clips) >= lengths[take_id]}
     released_ids = {clip.pk for clips in words.values() for clip in clips}
     sounds = Clip.objects.filter(take__in=strings).exclude(status=ClipStatus.REPLACED).order_by()
-    for clip_id, take_id, start, end in sounds.values_list("pk", "take", "start", "end").iterator():
+    for clip_id, take_id, start, end in sounds.values_list("pk", "take", "start", "end"):
         string = whole.get(take_id)
         if string and clip_id not in released_ids and string.start < (start + end) / 2 < string.end:
             del whole[take_id]
-    by_first_word = {string.pk: string for string in whole.values()}
-    return [by_first_word[clip.pk] for clip in released if clip.pk in by_first_word]
+    return sorted(whole.values(), key=lambda string: string.pk)
 
 
 def _joined(clips: list[ClipInfo]) -> ClipInfo:

@@ -119,7 +119,7 @@ def test_a_release_leaves_out_whoever_declined_and_quotes_the_consent(study, adm
     assert "- Words were shown one at a time, the whole list in the same order in each take." in datasheet
 
     speakers.merge(willing.speaker, unwilling.speaker)
-    assert gather(study).clips == []
+    assert not gather(study).clips
 
 
 def test_the_datasheet_and_the_speakers_copy_quote_the_clauses_that_were_shown(vowels, admin, tmp_path):

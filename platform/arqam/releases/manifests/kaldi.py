@@ -4,16 +4,16 @@ import struct
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-import numpy as np
-
 from arqam.releases.audio import MFCC_COEFFICIENTS, WrittenClip
 from arqam.releases.contents import UNKNOWN
 from arqam.releases.folder import ReleaseFolder
 from arqam.releases.models import Release
+from arqam.storage.spilling import SpilledList
 
 # In an archive, a binary matrix of floats starts with this, and then its rows and columns, each after its own size.
 _FLOAT_MATRIX = b"\0BFM "
 _INT_BYTES = 4
+_FLOAT_BYTES = 4
 
 
 def _speaker_of(clip: WrittenClip) -> str:
@@ -31,16 +31,16 @@ _FILES_BY_CLIP: dict[str, Callable[[WrittenClip], object]] = {
 }
 
 
-def write_kaldi(release: Release, folder: ReleaseFolder, split: str, clips: list[WrittenClip]) -> None:
+def write_kaldi(release: Release, folder: ReleaseFolder, split: str, clips: SpilledList[WrittenClip]) -> None:
     """Write the split's lists, and its feature archive if MFCCs are wanted. `clips` are in the order of their ids."""
     for name, value_of in _FILES_BY_CLIP.items():
         folder.write_lines(f"{split}/{name}", (f"{clip.info.id} {value_of(clip)}" for clip in clips))
-    utterance_lines = []
-    gender_lines = []
-    for speaker, grouped in groupby(clips, _speaker_of):
-        spoken = [clip.info for clip in grouped]
-        utterance_lines.append(" ".join([speaker, *(info.id for info in spoken)]))
-        gender_lines.append(f"{speaker} {spoken[0].speaker.gender[0]}")
+    utterance_lines = SpilledList[str]()
+    gender_lines = SpilledList[str]()
+    for speaker, spoken in groupby(clips, _speaker_of):
+        clip_ids, genders = zip(*((clip.info.id, clip.info.speaker.gender) for clip in spoken), strict=True)
+        utterance_lines.append(" ".join([speaker, *clip_ids]))
+        gender_lines.append(f"{speaker} {genders[0][0]}")
     folder.write_lines(f"{split}/spk2utt", utterance_lines)
     # Kaldi accepts only m and f, and only for every speaker.
     if all(clip.info.speaker.gender != UNKNOWN for clip in clips):
@@ -49,17 +49,19 @@ def write_kaldi(release: Release, folder: ReleaseFolder, split: str, clips: list
         _write_features(folder, split, clips)
 
 
-def _write_features(folder: ReleaseFolder, split: str, clips: list[WrittenClip]) -> None:
+def _write_features(folder: ReleaseFolder, split: str, clips: SpilledList[WrittenClip]) -> None:
     archive = f"{split}/feats.ark"
-    index_lines = []
+    index_lines = SpilledList[str]()
 
     def entries() -> Iterator[bytes]:
         position = 0
         for clip in clips:
             key = f"{clip.info.id} ".encode()
-            matrix = np.load(folder.root / clip.mfcc_path)
-            shape = struct.pack("<bibi", _INT_BYTES, len(matrix), _INT_BYTES, MFCC_COEFFICIENTS)
-            entry = key + _FLOAT_MATRIX + shape + matrix.tobytes()
+            npy = folder.read(clip.mfcc_path)
+            # Its numbers come last, as Kaldi wants them.
+            matrix = npy[len(npy) - clip.frames * MFCC_COEFFICIENTS * _FLOAT_BYTES :]
+            shape = struct.pack("<bibi", _INT_BYTES, clip.frames, _INT_BYTES, MFCC_COEFFICIENTS)
+            entry = key + _FLOAT_MATRIX + shape + matrix
             index_lines.append(f"{clip.info.id} {archive}:{position + len(key)}")
             position += len(entry)
             yield entry

@@ -10,13 +10,14 @@ from arqam.releases.contents import UNKNOWN
 from arqam.releases.folder import ReleaseFolder
 from arqam.releases.manifests.table import row_of
 from arqam.releases.models import Release
+from arqam.storage.spilling import SpilledList
 from recognizer.audio import RATE
 from recognizer.dsp.spectrum import FRAMES_PER_SECOND
 
 _GZIP_WBITS = 16 + zlib.MAX_WBITS
 
 
-def write_lhotse(release: Release, folder: ReleaseFolder, split: str, clips: list[WrittenClip]) -> None:
+def write_lhotse(release: Release, folder: ReleaseFolder, split: str, clips: SpilledList[WrittenClip]) -> None:
     """Write the split's recordings, supervisions and cuts. Each clip is one of each."""
     manifests = {
         "recordings": (_recording(clip) for clip in clips),

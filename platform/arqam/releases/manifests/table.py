@@ -71,15 +71,16 @@ def row_of(clip: WrittenClip) -> dict[str, Any]:
     }
 
 
-def write_table(folder: ReleaseFolder, split: str, clips: list[WrittenClip]) -> str:
+def write_table(folder: ReleaseFolder, split: str, clips: Iterable[WrittenClip]) -> str:
     """Write the split's metadata.csv, and return its checksum."""
     return folder.write(f"{split}/metadata.csv", _lines(clips))
 
 
-def _lines(clips: list[WrittenClip]) -> Iterator[bytes]:
-    yield _csv_line(row_of(clips[0]))
-    for clip in clips:
-        yield _csv_line(row_of(clip).values())
+def _lines(clips: Iterable[WrittenClip]) -> Iterator[bytes]:
+    for position, row in enumerate(map(row_of, clips)):
+        if position == 0:
+            yield _csv_line(row)
+        yield _csv_line(row.values())
 
 
 def _csv_line(cells: Iterable[object]) -> bytes:
