@@ -4,35 +4,33 @@ Whatever the instance's database, an old backup therefore opens through the ordi
 """
 
 import hashlib
-import json
 import os
 import sqlite3
 import uuid
 import zipfile
 import zlib
 from contextlib import closing
-from importlib import metadata
 from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.core.management import call_command
 from filelock import FileLock
 from tqdm import tqdm
 
 from arqam.corpus.models import Speaker, Tombstone
 from arqam.errors import Refused
-from arqam.operations import rows
-from arqam.privacy import digests, inventory, ledger
-from arqam.storage import scratch
-from arqam.storage.databases import SIDE, one_moment, side_database
+from arqam.operations import manifest, rows
+from arqam.operations.manifest import DATABASE, FILES
+from arqam.privacy import digests, inventory
+from arqam.storage import many, scratch
+from arqam.storage.databases import SIDE, create_tables, one_moment, side_database
+from arqam.storage.spilling import SpilledDict, SpilledList
+from arqam.storage.zips import LargeZip
 
-FORMAT = 1
-MANIFEST = "arqam-backup.json"
-DATABASE = "database.sqlite3"
-FILES = "files/"
-_CHUNK_BYTES = 2**20
+# Most of the database is features, which a higher level shrinks no further, in twice the time.
+_DEFLATE_LEVEL = 1
+_CHUNK_BYTES = 2**16
 # What reading a damaged zip, or the wrong kind of one, can raise.
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, AttributeError)
 
@@ -44,7 +42,7 @@ def back_up(file: Path) -> list[str]:
     """
     digests.ensure_key()
     with FileLock(settings.DATA_DIR / "backup.lock"), scratch.folder_outside(file.parent) as folder:
-        earlier_files = _check_earlier(file, folder) if file.exists() else set()
+        earlier_files = _check_earlier(file, folder) if file.exists() else ()
         partial = folder / "backup"
         missing = _write(partial, folder / DATABASE)
         if lost := [key for key in missing if FILES + key in earlier_files]:
@@ -57,11 +55,11 @@ def _not_replaced(file: Path, reason: str) -> Refused:
     return Refused(f"{file} {reason}, so it is not overwritten. Restore from it, or back up under another name.")
 
 
-def _check_earlier(file: Path, work: Path) -> set[str]:
+def _check_earlier(file: Path, work: Path) -> SpilledDict[str]:
     """The files in the backup that is about to be replaced, which must be an earlier one of this instance."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            checksums = json.loads(archive.read(MANIFEST))["sha256"]
+        with file.open("rb") as opened, LargeZip(opened) as archive:
+            checksums = manifest.read(archive).checksums
             speakers = _speakers_in(Path(archive.extract(DATABASE, work / "earlier")))
     except (*UNREADABLE, IsADirectoryError, sqlite3.Error) as error:
         raise Refused(f"{file} exists and is not a backup, so it is not overwritten.") from error
@@ -73,7 +71,7 @@ def _check_earlier(file: Path, work: Path) -> set[str]:
     speakers -= set(Tombstone.objects.values_list("speaker_id", flat=True))
     if speakers:
         raise _not_replaced(file, f"holds {len(speakers)} speakers who are not in this database and never withdrew")
-    return set(checksums)
+    return checksums
 
 
 def _speakers_in(database: Path) -> set[uuid.UUID]:
@@ -86,12 +84,11 @@ def _speakers_in(database: Path) -> set[uuid.UUID]:
 def _write(file: Path, database: Path) -> list[str]:
     """Write the zip, by way of the SQLite file `database`. Returns the keys that storage has lost."""
     with side_database(database):
-        call_command("migrate", database=SIDE, verbosity=0, skip_checks=True)
-        with one_moment():
+        with create_tables(), one_moment():
             rows.replace_all(source="default", target=SIDE)
         file.touch(mode=0o600)
         with file.open("wb") as written:
-            with zipfile.ZipFile(written, "w") as archive:
+            with LargeZip(written, "w") as archive:
                 absent = _fill(archive, database)
             written.flush()
             os.fsync(written.fileno())
@@ -99,34 +96,30 @@ def _write(file: Path, database: Path) -> list[str]:
     return [key for key in absent if inventory.named_among([key])]
 
 
-def _fill(archive: zipfile.ZipFile, database: Path) -> list[str]:
+def _fill(archive: LargeZip, database: Path) -> list[str]:
     """Add the database, the files that it names, and the manifest. Returns the keys that were not in storage."""
-    absent = []
+    archive.compression = zipfile.ZIP_DEFLATED
+    archive.compresslevel = _DEFLATE_LEVEL
     with database.open("rb") as opened:
-        checksums = {DATABASE: _add(archive, DATABASE, opened, zipfile.ZIP_DEFLATED)}
-    for key in tqdm(inventory.named_keys(SIDE), unit="file", delay=2):
-        try:
-            with default_storage.open(key) as stored:
-                checksums[FILES + key] = _add(archive, FILES + key, stored, zipfile.ZIP_STORED)
-        except FileNotFoundError:
+        of_database = _add(archive, DATABASE, opened)
+    archive.compression = zipfile.ZIP_STORED
+    absent = []
+    checksums = SpilledList[tuple[str, str]]()
+    for key, stored in tqdm(many.open_each(inventory.named_keys(SIDE)), unit="file", delay=2):
+        if stored is None:
             absent.append(key)
-    # Read last: whoever withdrew while the files were copied is in the rows, and must be taken out on restoring.
-    manifest = {
-        "format": FORMAT,
-        "arqam": metadata.version("arqam"),
-        "sha256": checksums,
-        "withdrawals": ledger.everyone(),
-    }
-    archive.writestr(MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
+            continue
+        with stored:
+            checksums.append((FILES + key, _add(archive, FILES + key, stored)))
+    # Last: whoever withdrew while the files were copied is in the rows, and must be taken out on restoring.
+    manifest.write(archive, checksums, of_database)
     return absent
 
 
-def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes], compression: int) -> str:
+def _add(archive: LargeZip, name: str, content: IO[bytes]) -> str:
     """Copy a file into the zip, and return its checksum."""
     digest = hashlib.sha256()
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type = compression
-    with archive.open(entry, "w", force_zip64=True) as member:
+    with archive.open(name, "w", force_zip64=True) as member:
         while chunk := content.read(_CHUNK_BYTES):
             member.write(chunk)
             digest.update(chunk)

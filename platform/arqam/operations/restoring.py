@@ -1,33 +1,39 @@
 """Checking a backup, and putting it in place of this instance."""
 
 import hashlib
-import json
-import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management import call_command
 from django.db import DatabaseError, connections, transaction
-from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
 from arqam.accounts.models import ApiKey, User
-from arqam.corpus.models import Campaign, Consent, Participant, Speaker
+from arqam.corpus.models import Campaign, Consent, Speaker
 from arqam.corpus.takes import wav_cache
 from arqam.errors import Refused
 from arqam.jobs import loose_files
+from arqam.jobs.batches import batched
 from arqam.jobs.models import LooseFile
-from arqam.operations import later_entries, rows
-from arqam.operations.backups import DATABASE, FILES, FORMAT, MANIFEST, UNREADABLE
+from arqam.operations import carrying_over, manifest, rows
+from arqam.operations.backups import UNREADABLE
+from arqam.operations.manifest import DATABASE, FILES
 from arqam.privacy import digests, inventory, ledger, sweeping, withdrawal
 from arqam.privacy.models import Installation
 from arqam.releases.models import Release
-from arqam.storage import scratch
-from arqam.storage.databases import SIDE, side_database
+from arqam.storage import many, scratch
+from arqam.storage.databases import SIDE, migrate_side, side_database
+from arqam.storage.spilling import SpilledDict, spilled_set
+from arqam.storage.zips import LargeZip
 from arqam.training.models import ModelVersion, OutsideRecording
 from arqam.training.versions import promotion
+
+_CHUNK_BYTES = 2**20
+_KEYS_AT_ONCE = 5000
+
+_Keys = SpilledDict[None]
 
 
 def in_use() -> bool:
@@ -43,18 +49,21 @@ def in_use() -> bool:
 
 def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
     """Make a backup this instance. Returns the number of speakers who had withdrawn since, and so were left out."""
-    archive, manifest = _checked(file)
-    with archive, scratch.folder() as folder, side_database(Path(archive.extract(DATABASE, folder))):
+    with ExitStack() as stack:
+        database = stack.enter_context(scratch.folder()) / DATABASE
+        with _refusing_damage(file):
+            archive = LargeZip(stack.enter_context(file.open("rb")))
+            listed = manifest.read(archive)
+            _check_files(archive, listed.checksums)
+        _extract_database(file, archive, listed.checksums, database)
+        stack.enter_context(side_database(database))
         _migrate_backup()
-        later_entries.carry_over()
-        _carry_over_revocations()
-        _carry_over_roles()
-        _carry_over_payments()
+        carrying_over.carry_over()
         # From here on the instance changes. The list comes first, so that a restore cut short cannot lose it.
-        ledger.add([*ledger.in_database(), *manifest["withdrawals"], *withdrawals])
+        ledger.add([*ledger.in_database(), *listed.withdrawals, *withdrawals])
         # An earlier version's backup also holds WAVs of each take, which no row names.
-        keys = {key for key in inventory.named_keys(SIDE) if FILES + key in manifest["sha256"]}
-        before = {digests.KEY_FILE, *inventory.stored_keys()}
+        keys = spilled_set(key for key in inventory.named_keys(SIDE) if FILES + key in listed.checksums)
+        before = spilled_set(chain([digests.KEY_FILE], inventory.stored_keys()))
         try:
             _copy_files(file, archive, keys, before)
             left_out = _switch_rows(keys, before)
@@ -65,86 +74,82 @@ def restore(file: Path, withdrawals: list[ledger.LedgerEntry]) -> int:
     return left_out
 
 
-def _copy_files(file: Path, archive: zipfile.ZipFile, keys: set[str], before: set[str]) -> None:
+def _copy_files(file: Path, archive: LargeZip, keys: _Keys, before: _Keys) -> None:
     """Put the backup's files into storage. `before` has the keys that were there already.
 
     Until the last few, a stop leaves the old instance whole, and what was added is swept away.
     """
+
+    def copy(some: Iterable[str]) -> None:
+        for _key in tqdm(many.save_each(some, lambda key: archive.open(FILES + key)), unit="file", delay=2):
+            pass
+
     # Every other key is random, so the same one means the same content.
-    clashing = {key for key in keys & before if key == digests.KEY_FILE or key.startswith("releases/")}
-    loose_files.expect(keys - before)
-    for key in tqdm(sorted(keys - clashing), unit="file", delay=2):
-        _copy_file(archive, key)
+    clashing = {key for key in keys if (key == digests.KEY_FILE or key.startswith("releases/")) and key in before}
+    _expect_loose(key for key in keys if key not in before)
+    copy(key for key in keys if key not in clashing)
     Installation.objects.update_or_create(pk=1, defaults={"restoring": str(file.resolve())})
-    for key in clashing:
-        _copy_file(archive, key)
+    copy(clashing)
     digests.forget_key()
     default_storage.delete(sweeping.OWNER_FILE)
 
 
-def _copy_file(archive: zipfile.ZipFile, key: str) -> None:
-    with archive.open(FILES + key) as member:
-        default_storage.save(key, File(member))
+def _expect_loose(keys: Iterable[str]) -> None:
+    for batch in batched(keys, _KEYS_AT_ONCE):
+        loose_files.expect(batch)
 
 
 @transaction.atomic
-def _switch_rows(keys: set[str], before: set[str]) -> int:
+def _switch_rows(keys: _Keys, before: _Keys) -> int:
     """Replace the rows, and withdraw again everyone on the ledger. Returns how many that was.
 
     One transaction, so that the backup's rows are never there without the withdrawals made since.
     """
     rows.replace_all(source=SIDE, target="default")
-    loose_files.expect(before - keys)
+    _expect_loose(key for key in before if key not in keys)
     _forget_absent(keys)
     return withdrawal.apply_ledger()
 
 
-def _carry_over_revocations() -> None:
-    """Revoke, in the backup's rows, the keys and people that have lost their access since."""
-    for digest, when in ApiKey.objects.exclude(revoked_at=None).values_list("digest", "revoked_at"):
-        ApiKey.objects.using(SIDE).filter(digest=digest).update(revoked_at=when)
-    removed = list(User.objects.filter(is_active=False).values_list("username", flat=True))
-    User.objects.using(SIDE).filter(username__in=removed).update(is_active=False)
-
-
-def _carry_over_roles() -> None:
-    """Give each person in the backup's rows the role, limit and password that they have now."""
-    for person in User.objects.all():
-        same = User.objects.using(SIDE).filter(username=person.username, date_joined=person.date_joined)
-        fields = ("role", "limited", "password", "email", "reset_epoch")
-        same.update(**{name: getattr(person, name) for name in fields})
-        slugs = list(person.campaigns.values_list("slug", flat=True))
-        for earlier in same:
-            earlier.campaigns.set(Campaign.objects.using(SIDE).filter(slug__in=slugs))
-
-
-def _carry_over_payments() -> None:
-    """Mark, in the backup's rows, the participants who have been paid since, so that nobody is paid twice."""
-    paid = Participant.objects.exclude(paid_at=None).exclude(speaker=None)
-    for public_id, when in paid.values_list("speaker__public_id", "paid_at"):
-        Participant.objects.using(SIDE).filter(speaker__public_id=public_id).update(paid_at=when)
-
-
-def _checked(file: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
-    """Open a backup, and check every file in it. Returns it with its manifest, or raises `Refused`."""
+@contextmanager
+def _refusing_damage(file: Path) -> Iterator[None]:
     try:
-        archive = zipfile.ZipFile(file)
-        manifest = json.loads(archive.read(MANIFEST))
-        if manifest["format"] > FORMAT:
-            raise Refused(
-                f"The backup has format {manifest['format']}, and this Arqam reads up to {FORMAT}. Upgrade it."
-            )
-        for name in tqdm({DATABASE, *manifest["sha256"]}, desc="Checking", unit="file", delay=2):
-            if name != DATABASE and not _is_inside_files(name):
-                raise ValueError(f"it names a file outside its folder, {name}")
-            with archive.open(name) as member:
-                if hashlib.file_digest(member, "sha256").hexdigest() != manifest["sha256"][name]:  # type: ignore[call-overload]
-                    raise ValueError(f"{name} does not match its checksum")
+        yield
     except OSError as error:
         raise Refused(f"{file} cannot be read: {error.strerror}. Nothing was changed.") from error
     except UNREADABLE as error:
         raise Refused(f"{file} is damaged, or is not a backup: {error}. Nothing was changed.") from error
-    return archive, manifest
+
+
+def _check_files(archive: LargeZip, checksums: SpilledDict[str]) -> None:
+    for name, checksum in tqdm(checksums.items(), desc="Checking", unit="file", delay=2):
+        if name == DATABASE:
+            continue
+        if not _is_inside_files(name):
+            raise ValueError(f"it names a file outside its folder, {name}")
+        for _chunk in _checked_chunks(archive, name, checksum):
+            pass
+
+
+def _extract_database(file: Path, archive: LargeZip, checksums: SpilledDict[str], target: Path) -> None:
+    def chunks() -> Iterator[bytes]:
+        # Only around the reading, since a full disk says nothing of the backup.
+        with _refusing_damage(file):
+            yield from _checked_chunks(archive, DATABASE, checksums.get(DATABASE))
+
+    with target.open("wb") as database:
+        database.writelines(chunks())
+
+
+def _checked_chunks(archive: LargeZip, name: str, checksum: str | None) -> Iterator[bytes]:
+    """A member's content. Raises `ValueError` at the end if that is not what the manifest says."""
+    digest = hashlib.sha256()
+    with archive.open(name) as member:
+        while chunk := member.read(_CHUNK_BYTES):
+            digest.update(chunk)
+            yield chunk
+    if digest.hexdigest() != checksum:
+        raise ValueError(f"{name} does not match its checksum")
 
 
 def _is_inside_files(name: str) -> bool:
@@ -156,16 +161,14 @@ def _is_inside_files(name: str) -> bool:
 
 def _migrate_backup() -> None:
     try:
-        loader = MigrationLoader(connections[SIDE])
-        if set(loader.applied_migrations) - set(loader.disk_migrations):
+        if not migrate_side():
             raise Refused("The backup was made by a newer Arqam. Upgrade this one first. Nothing was changed.")
-        call_command("migrate", database=SIDE, verbosity=0, skip_checks=True)
         connections[SIDE].check_constraints()
     except DatabaseError as error:
         raise Refused(f"The backup's database is damaged: {error}. Nothing was changed.") from error
 
 
-def _forget_absent(keys: set[str]) -> None:
+def _forget_absent(keys: _Keys) -> None:
     """Stop naming the bundles, releases and outside recordings that the backup lacks.
 
     A withdrawal or a pruning may have deleted one while the backup was being made.

@@ -17,6 +17,7 @@ from arqam.corpus.models import Campaign
 from arqam.errors import Refused
 from arqam.privacy import digests, inventory
 from arqam.storage.databases import SIDE
+from arqam.storage.zips import LargeZip
 
 FORMAT = 1
 SUFFIX = ".campaign"
@@ -58,13 +59,14 @@ class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         size = file.seek(0, io.SEEK_END)
         with reading(OSError):
-            self.zip = zipfile.ZipFile(file)
-            members = self.zip.infolist()
-            if MANIFEST not in self.zip.namelist():
+            self.zip = LargeZip(file)
+            if MANIFEST not in self.zip.entries:
                 raise Damaged(f"no {MANIFEST}")
-            is_compressed = any(member.compress_type != zipfile.ZIP_STORED for member in members)
-            if is_compressed or sum(member.file_size for member in members) > size:
-                raise Damaged("compressed")
+            unclaimed_bytes = size
+            for member in self.zip.entries.values():
+                unclaimed_bytes -= member.file_size
+                if member.compress_type != zipfile.ZIP_STORED or unclaimed_bytes < 0:
+                    raise Damaged("compressed")
             manifest = json.loads(self._start_of(MANIFEST, _LARGEST_MANIFEST_BYTES))
             if manifest["format"] > FORMAT:
                 raise newer()

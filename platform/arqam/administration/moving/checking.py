@@ -10,7 +10,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError, connections
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, JSONField
 
 from arqam.administration.lifecycle.file_format import CampaignSettings
@@ -20,7 +19,7 @@ from arqam.corpus.models import Campaign, Consent, Import, Stage, Tombstone
 from arqam.corpus.takes import sound_digests
 from arqam.languages.models import Language
 from arqam.storage import scratch
-from arqam.storage.databases import SIDE, read_rows, side_database
+from arqam.storage.databases import SIDE, migrate_side, read_rows, side_database
 from arqam.training.models import ModelVersion
 
 # SQLite stores anything in any column, so each value's type is checked against the end of its field's kind.
@@ -54,7 +53,8 @@ def opened(packed: Archive) -> Iterator[Campaign]:
         with side_database(database):
             with archive.reading(DatabaseError, ValidationError):
                 _check_schema()
-                _migrate()
+                if not migrate_side():
+                    raise archive.newer()
                 for table in tables.paths():
                     _check_values(table)
                     _check_links(table)
@@ -73,15 +73,6 @@ def _check_schema() -> None:
         (verdict,) = cursor.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise Damaged(verdict)
-
-
-def _migrate() -> None:
-    executor = MigrationExecutor(connections[SIDE])
-    if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
-        raise archive.newer()
-    latest = executor.loader.graph.leaf_nodes()
-    if executor.migration_plan(latest):
-        executor.migrate(latest)
 
 
 def _expected_type(field: Any) -> Any:

@@ -2,19 +2,13 @@
 
 import json
 import os
-import shutil
-import zipfile
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 from typing import IO
+from zipfile import ZipInfo
 
-from django.apps import apps
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
-from django.core.files.storage import default_storage
-from django.db import connections, transaction
-from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
 from arqam.accounts import audit
@@ -25,8 +19,10 @@ from arqam.corpus.models import Campaign, Tombstone
 from arqam.errors import ErrorCode, Refused
 from arqam.languages.models import Language
 from arqam.privacy import digests, withdrawal
-from arqam.storage import scratch
-from arqam.storage.databases import SIDE, insert_rows, one_moment, read_rows, side_database
+from arqam.storage import many, scratch
+from arqam.storage.databases import SIDE, copy_rows, create_tables, one_moment, side_database
+from arqam.storage.spilling import SpilledList
+from arqam.storage.zips import LargeZip
 
 # Is told how many files are done, and of how many. It may raise to stop the work.
 OnProgress = Callable[[int, int], None]
@@ -50,14 +46,13 @@ def pack_to_path(campaign: Campaign, path: Path, on_file: OnProgress) -> list[st
 def pack(campaign: Campaign, file: IO[bytes], on_file: OnProgress) -> list[str]:
     """Write a campaign as it is at one moment. Returns the files that storage has lost, or raises `Refused`."""
     withdrawal.apply_ledger()
-    with scratch.folder() as folder, zipfile.ZipFile(file, "w") as packed:
+    with scratch.folder() as folder, LargeZip(file, "w") as packed:
         with side_database(folder / archive.DATABASE):
-            _create_tables()
             _copy_rows(campaign)
-            keys = list(archive.carried_keys())
+            keys = SpilledList(archive.carried_keys())
             withdrawals = tables.packed(Tombstone).count()
         with (folder / archive.DATABASE).open("rb") as database:
-            _add(packed, archive.DATABASE, database)
+            packed.add(ZipInfo(archive.DATABASE), database)
         missing = _add_files(packed, keys, on_file)
         if campaign.tombstones.count() != withdrawals:
             raise Refused(_("A speaker withdrew while the campaign was being packed. Try again."), ErrorCode.CONFLICT)
@@ -70,24 +65,12 @@ def pack(campaign: Campaign, file: IO[bytes], on_file: OnProgress) -> list[str]:
     return missing
 
 
-def _create_tables() -> None:
-    """Make today's tables, and note every migration as applied. Running those would take seconds."""
-    connection = connections[SIDE]
-    with connection.schema_editor() as editor:
-        for model in apps.get_models():
-            editor.create_model(model)
-    recorder = MigrationRecorder(connection)
-    recorder.ensure_schema()
-    applied = [recorder.Migration(app=app, name=name) for app, name in MigrationLoader(None).disk_migrations]
-    recorder.migration_qs.bulk_create(applied)
-
-
 def _copy_rows(campaign: Campaign) -> None:
-    with transaction.atomic(SIDE):
+    with create_tables():
         with one_moment():
             for table in tables.paths():
-                insert_rows(table, read_rows(tables.rows_of(table, campaign.pk)), SIDE)
-            insert_rows(Language, read_rows(Language.objects.filter(code__in=campaign.languages)), SIDE)
+                copy_rows(tables.rows_of(table, campaign.pk), SIDE)
+            copy_rows(Language.objects.filter(code__in=campaign.languages), SIDE)
             _copy_names_of_reviewers()
         _cut_outside_links()
 
@@ -113,19 +96,14 @@ def _cut_outside_links() -> None:
                 tables.pointing_outside(key).delete()
 
 
-def _add_files(packed: zipfile.ZipFile, keys: list[str], on_file: OnProgress) -> list[str]:
+def _add_files(packed: LargeZip, keys: SpilledList[str], on_file: OnProgress) -> list[str]:
     """Returns the keys that were not in storage."""
     missing = []
-    for done, key in enumerate(keys, start=1):
-        try:
-            with default_storage.open(key) as stored:
-                _add(packed, archive.FILES + key, stored)
-        except FileNotFoundError:
+    for done, (key, stored) in enumerate(many.open_each(keys), start=1):
+        if stored is None:
             missing.append(key)
+        else:
+            with stored:
+                packed.add(ZipInfo(archive.FILES + key), stored)
         on_file(done, len(keys))
     return missing
-
-
-def _add(packed: zipfile.ZipFile, name: str, content: IO[bytes]) -> None:
-    with packed.open(name, "w", force_zip64=True) as member:
-        shutil.copyfileobj(content, member)

@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
-from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, transaction
@@ -33,6 +32,8 @@ from arqam.jobs.models import JobStatus
 from arqam.privacy import digests, inventory, ledger, withdrawal
 from arqam.privacy.models import Withdrawal
 from arqam.releases.models import Release
+from arqam.storage import many
+from arqam.storage.spilling import SpilledList
 from recognizer.errors import UnusableAudio
 
 _IDS_AT_ONCE = 900
@@ -76,14 +77,14 @@ def unpack(file: IO[bytes], slug: str, *, on_file: OnProgress, on_stored: Callab
         languages = checking.checked_languages(packed)
         clashes.require_room(packed, slug, moved_key_file)
         clashes.require_free_values()
-        carried = _carried_keys(source)
         shifts = renumbering.reserve()
-        new_keys = _new_keys(carried, shifts)
-        originals = _originals_of_cut_takes(new_keys)
-        with loose_files.writing_many([*new_keys.values(), *filter(None, [moved_key_file])]) as keep_files:
+        renamed = _renamed(shifts)
+        keys = _new_keys(source, renamed)
+        with loose_files.writing_many([*keys, *filter(None, [moved_key_file])]) as keep_files:
             if moved_key_file:
                 default_storage.save(moved_key_file, ContentFile(source.digest_key))
-            withdrawn_copies = _store_files(source, new_keys, originals, on_file)
+            _store_files(source, keys, renamed, on_file)
+            withdrawn_copies = _copies_of_withdrawn(source, lambda: on_file(len(keys), len(keys)))
             # Whatever gives way to the new rows is then still on the list.
             ledger.add(ledger.in_database())
             with transaction.atomic():
@@ -109,45 +110,48 @@ def _moved_key_file(source: Archive) -> str:
     return "" if is_own else digests.file_of_moved_key(source.digest_key)
 
 
-def _carried_keys(source: Archive) -> list[str]:
-    """The files to store. Whatever else the zip holds is never read."""
-    members = set(source.zip.namelist())
-    keys = [key for key in archive.carried_keys() if key not in source.missing]
-    if absent := next((key for key in keys if archive.FILES + key not in members), None):
-        raise Damaged(f"no {absent}")
+def _new_keys(source: Archive, renamed: dict[str, str]) -> SpilledList[str]:
+    """The keys here of the files to store. Whatever else the zip holds is never read."""
+    keys = SpilledList[str]()
+    for key in archive.carried_keys():
+        if key in source.missing:
+            continue
+        if archive.FILES + key not in source.zip.entries:
+            raise Damaged(f"no {key}")
+        keys.append(renamed.get(key, key))
+    for batch in batched(keys, _IDS_AT_ONCE):
+        if named := inventory.named_among(batch):
+            raise Damaged(min(named))
     return keys
 
 
-def _new_keys(carried: list[str], shifts: Shifts) -> dict[str, str]:
-    """Each file's key here, by its packed one. Only a release's differs, since it is named after its id."""
-    renamed = {release.key: Release(pk=release.pk + shifts[Release]).key for release in tables.packed(Release)}
-    new_keys = {key: renamed.get(key, key) for key in carried}
-    for batch in batched(new_keys.values(), _IDS_AT_ONCE):
-        if named := inventory.named_among(batch):
-            raise Damaged(min(named))
-    return new_keys
+def _renamed(shifts: Shifts) -> dict[str, str]:
+    """A release's key here, by its packed one. It is named after its id."""
+    return {release.key: Release(pk=release.pk + shifts[Release]).key for release in tables.packed(Release)}
 
 
-def _originals_of_cut_takes(keys: dict[str, str]) -> dict[str, uuid.UUID]:
-    take_ids = tables.packed(Take).filter(status=JobStatus.DONE).values_list("pk", flat=True)
-    return {key: take_id for take_id in take_ids.iterator() if (key := files.key(take_id)) in keys}
+def _store_files(source: Archive, keys: SpilledList[str], renamed: dict[str, str], on_file: OnProgress) -> None:
+    packed_key_of = {new_key: key for key, new_key in renamed.items()}
+    stored = many.save_each(keys, lambda key: source.zip.open(archive.FILES + packed_key_of.get(key, key)))
+    for done in range(1, len(keys) + 1):
+        with archive.reading():
+            next(stored)
+        on_file(done, len(keys))
 
 
-def _store_files(
-    source: Archive, new_keys: dict[str, str], originals: dict[str, uuid.UUID], on_file: OnProgress
-) -> dict[int, set[uuid.UUID]]:
-    """Store the files. Returns the takes that each tombstone here knows."""
-    known_by = defaultdict(set)
-    has_tombstones = Tombstone.objects.exists()
-    for done, (key, new_key) in enumerate(new_keys.items(), start=1):
-        with archive.reading(), source.zip.open(archive.FILES + key) as member:
-            default_storage.save(new_key, File(member))
-        if has_tombstones and (take_id := originals.get(key)):
-            # It travels all the same, as it was.
-            with suppress(UnusableAudio):
-                for tombstone_id in copies.withdrawn_by(copies.identify(files.original_audio(take_id))):
-                    known_by[tombstone_id].add(take_id)
-        on_file(done, len(new_keys))
+def _copies_of_withdrawn(source: Archive, on_take: Callable[[], None]) -> dict[int, set[uuid.UUID]]:
+    """The arriving takes that each tombstone here knows. Their files must have been stored."""
+    known_by: dict[int, set[uuid.UUID]] = defaultdict(set)
+    if not Tombstone.objects.exists():
+        return known_by
+    for take_id in tables.packed(Take).filter(status=JobStatus.DONE).values_list("pk", flat=True).iterator():
+        on_take()
+        if files.key(take_id) in source.missing:
+            continue
+        # It travels all the same, as it was.
+        with suppress(UnusableAudio):
+            for tombstone_id in copies.withdrawn_by(copies.identify(files.original_audio(take_id))):
+                known_by[tombstone_id].add(take_id)
     return known_by
 
 
