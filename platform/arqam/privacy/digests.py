@@ -41,6 +41,10 @@ def file_of_moved_key(key: bytes) -> str:
     return f"{MOVED_KEYS_FOLDER}/{hmac.digest(key, b'file name', 'sha256').hex()}.key"
 
 
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
 def forget_key() -> None:
     """Have the next digest read the key again, as it must after a restore."""
     _key.cache_clear()

@@ -15,6 +15,7 @@ from PIL import Image
 from arqam.accounts.models import AuditEntry, Role, User
 from arqam.administration.moving import arrivals, tables
 from arqam.corpus import speakers
+from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Arrival, Campaign, Clip, Review, SharedSound, Speaker, Study, Take
 from arqam.corpus.models.reviews import KeptTake
 from arqam.corpus.review import decisions
@@ -300,3 +301,16 @@ def test_through_the_site(elsewhere, settings, django_capture_on_commit_callback
     assert "here already" in work(second) and "is called “vowels” already" in upload(packed).text
     assert Take.objects.count() == 1 and not list(default_storage.keys_under("arrivals"))
     assert AuditEntry.objects.get(action="campaign_unpacked").user == admin.user
+
+
+def test_a_packed_campaigns_secrets_do_not_give_the_pseudonyms_of_another(vowels, tmp_path):
+    """They are public, so whoever could work one out from a name would know that this person is in that corpus."""
+    other = new_campaign("other")
+    run("import_corpus", write_corpus(tmp_path / "in", IMPORTED), "--campaign", "other")
+    run("pack_campaign", tmp_path / "packed", "--campaign", "vowels")
+    assert other.speaker_salt.encode() not in (tmp_path / "packed").read_bytes()
+    huda = other.speakers.get(name="huda")
+    scope = huda.source.speaker_scope
+    assert huda.public_id in SourceSpeakers(other.pk, scope)._public_ids("huda")
+    Campaign.objects.filter(pk=other.pk).update(speaker_salt=vowels.speaker_salt)
+    assert huda.public_id not in SourceSpeakers(other.pk, scope)._public_ids("huda")

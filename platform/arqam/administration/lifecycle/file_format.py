@@ -162,7 +162,17 @@ class CampaignSettings(Strict, serializers.ModelSerializer):
     class Meta:
         model = Campaign
         # What it has come to, as against how it was set up.
-        exclude = ("id", "slug", "stage", "paused", "live_bundle", "pinned", "pinned_starter", *Campaign.OF_A_MOVE)
+        exclude = (
+            "id",
+            "slug",
+            "speaker_salt",
+            "stage",
+            "paused",
+            "live_bundle",
+            "pinned",
+            "pinned_starter",
+            *Campaign.OF_A_MOVE,
+        )
 
     def validate_vocabulary(self, words: list[str]) -> list[str]:
         return [lists.clean_word(word) for word in words]

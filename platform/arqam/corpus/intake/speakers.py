@@ -26,6 +26,7 @@ class SourceSpeakers:
         campaign = Campaign.with_deleted.get(pk=campaign_id)
         self._first_id = campaign.first_id
         self._key_file = campaign.key_file
+        self._salt = campaign.speaker_salt
         digests.load_key(self._key_file)
 
     def has_withdrawn(self, entry: PlanEntry) -> bool:
@@ -130,16 +131,18 @@ class SourceSpeakers:
         return speakers.filter(source__key=self._scope)
 
     def _public_ids(self, name: str, dialect: str = "") -> list[uuid.UUID]:
-        """The id that a new speaker gets, then any that an earlier version gave to all spellings of the name.
+        """The id that a new speaker gets, then any that an earlier version gave: unsalted, or to all spellings.
 
         They are keyed, so that a tombstone recognises a name without holding it.
         """
         if not name:
-            return [self._keyed_id("speaker", "", dialect)]
-        any_spelling = self._keyed_id("speaker", fold_cell(name))
-        if self._scope == Source.CHATS:
-            return [any_spelling]
-        return [self._keyed_id("spelled speaker", name), any_spelling]
+            forms = [("speaker", "", dialect)]
+        elif self._scope == Source.CHATS:
+            forms = [("speaker", fold_cell(name), "")]
+        else:
+            forms = [("spelled speaker", name, ""), ("speaker", fold_cell(name), "")]
+        purpose, *identity = forms[0]
+        return [self._keyed_id(f"{purpose} {self._salt}", *identity), *(self._keyed_id(*form) for form in forms)]
 
     def _keyed_id(self, purpose: str, name: str, dialect: str = "") -> uuid.UUID:
         digest = digests.keyed_digest(purpose, repr((self._first_id, self._scope, name, dialect)), self._key_file)

@@ -111,6 +111,9 @@ class Campaign(models.Model):
     pinned_starter = models.CharField(max_length=32, blank=True)
     pinned = models.BooleanField(default=False)
     public_dashboard = models.BooleanField(default=False)
+    # A secret of its own, in its imported speakers' ids. Their pseudonyms are public, and the instance's key leaves
+    # with any packed campaign.
+    speaker_salt = models.CharField(max_length=32, default=digests.new_salt)
 
     # The rest is of a campaign that has moved here. Its digests cannot be made again, so it keeps the key of the
     # instance where it began, as this file in storage.
