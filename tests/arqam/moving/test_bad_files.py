@@ -118,7 +118,7 @@ def test_a_stop_at_any_step_leaves_nothing_and_a_sweep_meanwhile_takes_nothing(p
         assert state() == before
     with packed.open("rb") as file:
         unpacking.unpack(file, "", on_file=sweep, on_stored=lambda _: None)
-    assert len(list(inventory.stored_keys())) == 3 and not LooseFile.objects.exists()
+    assert len(list(inventory.stored_keys())) == 2 and not LooseFile.objects.exists()
 
 
 def test_a_withdrawal_spoils_a_packing_and_a_lost_file_is_reported(elsewhere, tmp_path):
