@@ -19,5 +19,5 @@ class Migration(migrations.Migration):
             name="speaker_salt",
             field=models.CharField(default=arqam.privacy.digests.new_salt, max_length=32),
         ),
-        migrations.RunPython(forwards),
+        migrations.RunPython(forwards, migrations.RunPython.noop),
     ]
