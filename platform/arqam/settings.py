@@ -159,7 +159,6 @@ STATICFILES_DIRS = [ASSET_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = environment.redis_url() or f"sqla+sqlite:///{BROKER_FILE}"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,11 +1,9 @@
-"""The Celery application, its schedule, and the embedded broker that stands in for Redis."""
+"""The Celery application and its schedule."""
 
 import logging
 import os
-import sqlite3
 import string
 import time
-from contextlib import closing
 from datetime import timedelta
 from functools import cache
 from typing import Any
@@ -13,11 +11,14 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
+from arqam import environment
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arqam.settings")
 # `arqam serve` has run the checks once already.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
+# With none, the broker is embedded.
+REDIS_URL = environment.redis_url()
 
 # After a failure nothing is sent for this long, so that a request which queues many jobs waits only once.
 _REST_SECONDS = 5
@@ -25,9 +26,7 @@ _rest_until = 0.0
 _MINUTE = 60
 _HOUR = 3600
 
-# How long SQLite waits for its lock, and Redis for an answer, in seconds.
-_EMBEDDED_TIMEOUT = 30
-_EMBEDDED_OPTIONS = {"connect_args": {"timeout": _EMBEDDED_TIMEOUT}}
+# In seconds.
 _REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10}
 
 
@@ -36,7 +35,7 @@ def _every(seconds: float, task: str) -> dict[str, Any]:
     return {"task": task, "schedule": seconds, "options": {"queue": "audio", "expires": max(seconds, _MINUTE)}}
 
 
-app = Celery("arqam", broker=settings.CELERY_BROKER_URL)
+app = Celery("arqam", broker=REDIS_URL or "localhost")
 app.conf.update(
     imports=[
         "arqam.jobs.tasks",
@@ -54,7 +53,8 @@ app.conf.update(
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options=_EMBEDDED_OPTIONS if EMBEDDED else _REDIS_OPTIONS,
+    broker_transport=None if REDIS_URL else "arqam.jobs.broker:Transport",
+    broker_transport_options=_REDIS_OPTIONS,
     beat_schedule={
         "sweep": _every(settings.LEASE_SECONDS / 3, "arqam.sweep"),
         "loose files": _every(settings.LEASE_SECONDS / 3, "arqam.delete_loose_files"),
@@ -68,12 +68,6 @@ app.conf.update(
         "prune": _every(_HOUR, "arqam.prune"),
     },
 )
-
-if EMBEDDED:
-    from kombu.transport.sqlalchemy import Transport
-
-    # As a transport option this would be passed on to SQLAlchemy, which refuses it.
-    Transport.polling_interval = 0.1
 
 
 @signals.setup_logging.connect
@@ -117,20 +111,5 @@ def publish(task: str, argument: object, *, queue: str) -> bool:
 @cache
 def _publishing_connections() -> Any:
     """A worker waits for its broker for as long as it takes. These do not, since a person may be waiting."""
-    impatient = {} if EMBEDDED else {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
+    impatient = {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
     return app.connection_for_write(transport_options=impatient).Pool()
-
-
-def prepare_broker() -> None:
-    """Create the embedded broker's tables and queues before several processes race to."""
-    if EMBEDDED:
-        with app.connection_for_write() as connection:
-            for queue in ("audio", "training"):
-                app.amqp.queues[queue](connection.default_channel).declare()
-
-
-def prune_broker() -> None:
-    """Delete the messages that the embedded broker has delivered, which it only hides."""
-    if EMBEDDED:
-        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=_EMBEDDED_TIMEOUT)) as database, database:
-            database.execute("DELETE FROM kombu_message WHERE NOT visible")

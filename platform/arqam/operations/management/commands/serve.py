@@ -8,7 +8,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from arqam.accounts.credentials.invitations import invite_first_admin
 from arqam.corpus.commands import InstanceCommand
-from arqam.jobs.celery import prepare_broker
+from arqam.jobs import broker
+from arqam.jobs.celery import REDIS_URL
 from arqam.operations import readings
 from arqam.server.supervisor import Child, Supervisor
 
@@ -25,7 +26,8 @@ class Command(InstanceCommand):
         parser.add_argument("--only", choices=readings.ROLES, help="run one part, for a container or another machine")
 
     def handle(self, *, host: str, port: int, audio_workers: int, only: str | None, **options: Any) -> None:
-        prepare_broker()
+        if not REDIS_URL:
+            broker.prepare()
         # Celery prints seven lines of warning for each worker that runs as root, which would bury the admin's link.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:You're running the worker")
         # The arrays are small, and idle BLAS threads spin on the cores that the other processes need.
