@@ -35,7 +35,7 @@ takes = Take.objects.bulk_create(Take(**take | copy) for copy in copies)
 Clip.objects.bulk_create(Clip(**clip | {"id": None, "take_id": copy.pk}) for copy in takes for clip in clips)
 for copy in takes[:60]:
     default_storage.save(files.key(copy.pk), ContentFile(audio))
-    wav_cache.fill(copy.pk, files.original_audio(copy.pk))
+    wav_cache.fill(copy, files.original_audio(copy.pk))
 print(Clip.objects.count())
 """
 NEXT_TAKE = """() => new Promise((resolve) => {

@@ -270,7 +270,7 @@ class CampaignForm(ConsentTextForm, forms.ModelForm):
         Raises `Overtaken` if the campaign has changed since this form was validated.
         """
         if self.instance.pk:
-            self._require_unchanged(campaigns.lock(self.instance.pk))
+            self._require_unchanged(campaigns.lock_with_speakers(self.instance.pk))
         campaign = self._save_campaign()
         if "words" in self.fields:
             changes.apply(campaign, changes.plan(campaign, self.cleaned_data["words"].entries, replace=True))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, QuerySet
 
 from arqam.accounts import actors
@@ -51,9 +51,24 @@ def find_campaign(slug: str | None) -> Campaign:
 def lock(campaign_id: int) -> Campaign:
     """Lock a campaign's row until the transaction ends, and return it afresh.
 
-    This serialises the decisions that look at a whole campaign, such as a speaker's split.
+    This serialises the decisions that look at a whole campaign. Takes go on arriving and being filed meanwhile,
+    each under its speaker's lock.
     """
     return Campaign.with_deleted.select_for_update(no_key=True).get(pk=campaign_id)
+
+
+def lock_with_speakers(campaign_id: int) -> Campaign:
+    """Like `lock`, for a change that no take may slip past, such as a withdrawal or a respelling."""
+    campaign = lock(campaign_id)
+    lock_speakers(Speaker.objects.filter(campaign_id=campaign_id))
+    return campaign
+
+
+def lock_speakers(speakers: QuerySet[Speaker]) -> None:
+    """Lock speakers' rows until the transaction ends. Whoever needs their campaign's lock too takes that first."""
+    # SQLite has one writer at a time.
+    if connection.features.has_select_for_update:
+        list(speakers.select_for_update(no_key=True, of=["self"]).order_by("pk").values_list("pk"))
 
 
 @transaction.atomic
@@ -77,6 +92,12 @@ def offered_dialects(campaign: Campaign) -> dict[str, list[dialects.Dialect]]:
 
 def counted_speakers(campaign_id: int) -> QuerySet[Speaker]:
     return Speaker.objects.filter(campaign_id=campaign_id).counted()
+
+
+def is_short_of(campaign: Campaign, dialect: str) -> bool:
+    """Whether a dialect has fewer speakers than its target. It counts no further than that."""
+    target = campaign.targets.get(dialect, 0)
+    return target > 0 and counted_speakers(campaign.pk).filter(dialect=dialect)[:target].count() < target
 
 
 def progress(campaign: Campaign) -> list[DialectProgress]:

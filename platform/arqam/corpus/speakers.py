@@ -78,7 +78,8 @@ def most_exposed(splits: Collection[str]) -> str:
 def assign_split(speaker: Speaker, *, heard_in: Collection[str] = ()) -> None:
     """Give a speaker their split, unless they have one.
 
-    Call with the campaign locked. `heard_in` has the splits that already hold this voice, which it must join.
+    Call with the speaker locked. `heard_in` has the splits that already hold this voice, which it must join.
+    Two who are placed at the same moment may go to the same split, which the next ones make up for.
     """
     if speaker.split:
         return
@@ -92,7 +93,7 @@ def assign_split(speaker: Speaker, *, heard_in: Collection[str] = ()) -> None:
 def _split_for_new_voice(speaker: Speaker) -> Split:
     overall: Counter[str] = Counter()
     in_dialect: Counter[str] = Counter()
-    placed = campaigns.counted_speakers(speaker.campaign_id)
+    placed = Speaker.objects.filter(campaign_id=speaker.campaign_id).placed()
     for dialect, split, count in placed.values_list("dialect", "split").annotate(Count("pk")):
         overall[split] += count
         if dialect == speaker.dialect:
@@ -131,7 +132,7 @@ def merge(
     Each trait and answer is the one given, else `kept`'s, else the other's.
     The result takes the more exposed split, so a voice that was trained on is never measured on.
     """
-    campaign = campaigns.lock(kept.campaign_id)
+    campaign = campaigns.lock_with_speakers(kept.campaign_id)
     kept.refresh_from_db()
     other.refresh_from_db()
     check_mergeable(kept, other)

@@ -44,6 +44,7 @@ class Hold:
 
     key: str
     holder: str
+    is_kept: bool = False
 
     @property
     def row(self) -> QuerySet[LooseFile]:
@@ -54,9 +55,15 @@ class Hold:
         deleted_rows, _by_model = self.row.delete()
         if not deleted_rows:
             raise Unavailable(f"Storing {self.key} took so long that it was given up.")
+        transaction.on_commit(self._note_kept)
+
+    def _note_kept(self) -> None:
+        self.is_kept = True
 
     def delete(self) -> None:
         """Delete the file, unless it has been kept. After a failure, the sweep tries again."""
+        if self.is_kept:
+            return
         try:
             if self.row.exists():
                 with leases.renewing(self.row):

@@ -29,7 +29,7 @@ def request(campaign: Campaign) -> None:
     # Whoever withdrew must stay out if a backup brings the campaign back.
     ledger.add(ledger.in_database())
     with transaction.atomic():
-        campaign = campaigns.lock(campaign.pk)
+        campaign = campaigns.lock_with_speakers(campaign.pk)
         if campaign.stage == Stage.DELETED:
             return
         campaign.stage = Stage.DELETED

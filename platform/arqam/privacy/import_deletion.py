@@ -119,7 +119,7 @@ def _snapshots_trained_on(takes: QuerySet[Take]) -> QuerySet[Snapshot]:
 @transaction.atomic
 def _delete_takes(campaign: Campaign, take_ids: list[uuid.UUID]) -> None:
     """What holds these takes is found in the transaction that deletes them, since more may be made meanwhile."""
-    campaigns.lock(campaign.pk)
+    campaigns.lock_with_speakers(campaign.pk)
     takes = Take.objects.filter(pk__in=take_ids)
     take_batches.require_idle(takes)
     speaker_ids = set(takes.values_list("speaker_id", flat=True))

@@ -15,6 +15,7 @@ from arqam.corpus import campaigns
 from arqam.corpus.intake import sources, staging
 from arqam.corpus.models import Campaign, SharedSound, Speaker, Split, Take
 from arqam.corpus.takes import copies, files, sound_digests
+from arqam.corpus.takes.fingerprint_index import Identity
 from arqam.jobs import loose_files
 from arqam.jobs.models import JobStatus
 from arqam.privacy import revoking
@@ -26,7 +27,7 @@ from arqam.training.models import OutsideRecording, OutsideSpeaker, TestSet
 @transaction.atomic
 def erase_takes(campaign: Campaign) -> Withdrawal | None:
     """Delete the takes that have tombstones of their own, if any, and store the job that does the rest."""
-    campaigns.lock(campaign.pk)
+    campaigns.lock_with_speakers(campaign.pk)
     theirs = list(campaign.takes.filter(pk__in=campaign.tombstones.values("speaker_id")).values_list("pk", flat=True))
     if not theirs:
         return None
@@ -54,7 +55,7 @@ def erase_outside_speaker(speaker: OutsideSpeaker) -> Withdrawal | None:
         keyed_digests += [sound_digests.of_landmark(*landmark, campaign.key_file) for landmark in landmarks]
         remaining += [take.pk for take in copies.takes_with_sound(campaign.pk, identity)]
     with transaction.atomic():
-        campaigns.lock(campaign.pk)
+        campaigns.lock_with_speakers(campaign.pk)
         deleted, _by_table = OutsideSpeaker.objects.filter(pk=speaker.pk).delete()
         if not deleted or not recordings:
             return None
@@ -69,14 +70,14 @@ def erase_listed(listed_id: str) -> None:
     """Delete what a ledger's entry stands for, if that is a recording which is here."""
     if take := Take.objects.filter(pk=listed_id).first():
         with transaction.atomic():
-            campaigns.lock(take.campaign_id)
+            campaigns.lock_with_speakers(take.campaign_id)
             copies.store_tombstone(take.campaign, take.pk, copies.keyed_digests_of(Take.objects.filter(pk=take.pk)))
             erase_takes(take.campaign)
     elif speaker := OutsideSpeaker.objects.filter(recordings__file_id=listed_id).first():
         erase_outside_speaker(speaker)
 
 
-def _identity(recording: OutsideRecording) -> copies.Identity | None:
+def _identity(recording: OutsideRecording) -> Identity | None:
     # A file that is lost is still known again by its exact samples.
     with suppress(FileNotFoundError, files.TakeDeleted):
         return copies.identify(test_sets.outside_audio(recording))

@@ -130,7 +130,7 @@ def _erase(speaker: Speaker) -> Withdrawal:
         if not is_passing_fault(error):
             raise
     with transaction.atomic():
-        campaign = campaigns.lock(speaker.campaign_id)
+        campaign = campaigns.lock_with_speakers(speaker.campaign_id)
         job, _is_new = Withdrawal.objects.get_or_create(speaker_id=speaker.public_id, defaults={"campaign": campaign})
         if stored := Speaker.objects.filter(pk=speaker.pk).first():
             _delete_rows(stored.merged_into or stored, job)

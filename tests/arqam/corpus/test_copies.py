@@ -22,6 +22,7 @@ from arqam.corpus.models import (
     Tombstone,
 )
 from arqam.corpus.takes import copies, exposure, files, fingerprint_index, processing, sound_digests
+from arqam.corpus.takes.cuts import Cutter
 from arqam.corpus.takes.indexing import ensure_indexed
 from arqam.corpus.takes.tasks import index_takes
 from arqam.privacy import digests
@@ -201,14 +202,14 @@ def test_a_take_withdrawn_while_it_is_cut_leaves_no_file(
 ):
     visitor = Visitor(vowels)
     take_id = visitor.send(sounds.wav()).json()["id"]
-    listen = processing._process_recording
+    listen = Cutter.cut
 
-    def listen_then_withdraw(take):
-        heard = listen(take)
+    def listen_then_withdraw(*arguments):
+        heard = listen(*arguments)
         withdraw(visitor.speaker)
         return heard
 
-    monkeypatch.setattr(processing, "_process_recording", listen_then_withdraw)
+    monkeypatch.setattr(Cutter, "cut", listen_then_withdraw)
     with django_capture_on_commit_callbacks(execute=True):
         processing.process_take(take_id)
     assert not list(settings.MEDIA_ROOT.glob("takes/*/*"))

@@ -68,7 +68,7 @@ def test_nothing_is_cached_for_a_take_that_needs_no_review_or_on_a_machine_with_
     Take.objects.filter(pk=take_id).update(already_cut=True, approve_on_arrival=True)
     process_take(take_id)
     assert Take.objects.get(pk=take_id).clips.get().status == "approved"
-    assert not list(settings.CACHE_DIR.iterdir())
+    assert not list(settings.CACHE_DIR.glob("*/*"))
 
 
 def test_a_full_cache_keeps_the_oldest_and_shrinks_with_its_setting(vowels, reviewer, cached, settings):

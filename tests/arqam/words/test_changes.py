@@ -14,7 +14,7 @@ from PIL import Image
 
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign, Speaker, Take
-from arqam.corpus.takes import processing
+from arqam.corpus.takes import cuts, processing
 from arqam.corpus.vocabulary import Vocabulary
 from arqam.corpus.words.respellings import Respeller
 from arqam.prediction import answers
@@ -100,13 +100,13 @@ def test_a_respelled_word_is_the_same_word_to_its_clips_models_and_snapshots(adm
 
 
 def test_a_word_respelled_while_a_note_is_cut_is_stored_as_it_is_now(admin, vowels, monkeypatch):
-    cut = processing.process_note
+    cut = cuts.process_note
 
     def cut_slowly(*args, **options):
         edit(admin, "aa", spelling="ah")
         return cut(*args, **options)
 
-    monkeypatch.setattr(processing, "process_note", cut_slowly)
+    monkeypatch.setattr(cuts, "process_note", cut_slowly)
     assert labels(Visitor(vowels).record()) == ["ah", "ee", "oo"]
 
 

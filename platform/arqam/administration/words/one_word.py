@@ -65,7 +65,7 @@ def _revision(details: WordDetails) -> str:
 
 @transaction.atomic
 def _act(request: StaffRequest, campaign: Campaign, word: str, form: WordForm) -> Done:
-    campaign = campaigns.lock(campaign.pk)
+    campaign = campaigns.lock_with_speakers(campaign.pk)
     if word not in campaign.labels:
         raise _gone()
     others = [other for other in campaign.vocabulary if other != word]

@@ -98,7 +98,7 @@ def add(request: StaffRequest, slug: str) -> HttpResponse:
 
 @transaction.atomic
 def _preview_or_apply(request: StaffRequest, campaign: Campaign, form: ListForm) -> HttpResponse:
-    campaign = campaigns.lock(campaign.pk)
+    campaign = campaigns.lock_with_speakers(campaign.pk)
     word_list = form.cleaned_data["words"]
     change = changes.plan(campaign, word_list.entries, replace=form.cleaned_data["replace"])
     digest = hashlib.sha256(repr(change).encode()).hexdigest()

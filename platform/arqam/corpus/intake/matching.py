@@ -8,6 +8,7 @@ from arqam.corpus.intake.inputs.recordings import Recordings, fitted_spans
 from arqam.corpus.intake.plans import PlanEntry
 from arqam.corpus.models import Source, Speaker, Take
 from arqam.corpus.takes import copies
+from arqam.corpus.takes.fingerprint_index import Identity
 from arqam.corpus.takes.submission import usable_audio
 from arqam.errors import ErrorCode
 from recognizer.audio import Audio
@@ -23,7 +24,7 @@ class Decoded:
     entry: PlanEntry
     content: bytes
     audio: Audio
-    identity: copies.Identity
+    identity: Identity
 
     def is_all_of(self, take: Take) -> bool:
         """Given a take that holds this sound, whether it holds no more."""

@@ -39,9 +39,22 @@ def pseudonym_of(public_id: uuid.UUID) -> str:
 class SpeakerQuerySet(models.QuerySet["Speaker"]):
     def counted(self) -> "SpeakerQuerySet":
         """The people that every figure counts: named, and with a usable take that is not blocked."""
-        takes = self.model.takes.field.model.objects  # type: ignore[attr-defined]
-        usable = takes.filter(speaker=models.OuterRef("pk")).usable()
-        return self.filter(models.Exists(usable), known=True)
+        return self.filter(self._has_usable_take(), known=True)
+
+    def placed(self) -> "SpeakerQuerySet":
+        """The `counted` people, among whom the splits are balanced, and those whose first take is being filed.
+
+        Every new voice asks, so it looks at the takes only of those who have one from a blocked source.
+        """
+        in_doubt = self._takes().filter(source__in=Source.objects.filter(blocked=True)).values("speaker")
+        with_a_split = self.filter(known=True, blocked=False, split__gt="")
+        return with_a_split.filter(~models.Q(pk__in=in_doubt) | self._has_usable_take())
+
+    def _has_usable_take(self) -> models.Q:
+        return models.Q(models.Exists(self._takes().filter(speaker=models.OuterRef("pk")).usable()))
+
+    def _takes(self) -> Any:
+        return self.model.takes.field.model.objects  # type: ignore[attr-defined]
 
 
 class Speaker(models.Model):

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.models import User
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Review, Take, Vote
+from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Review, Speaker, Take, Vote
 from arqam.corpus.review import edges, queue, votes
 from arqam.errors import ErrorCode, Refused
 from recognizer.audio import Audio, Span
@@ -87,7 +87,7 @@ def save_review(
     spans = {decision.clip_id: decision.span for decision in decisions}
     audio = edges.audio_if_moving(take_id, spans)
     with transaction.atomic():
-        take = _lock(take_id)
+        take = _lock_existing(take_id)
         if take.revision != revision:
             return _earlier_save(take, reviewer, revision, decisions, removed)
         clips = take.clips.in_bulk()
@@ -118,7 +118,7 @@ def undo(review: Review) -> None:
     spans: dict[int | None, Span] = {int(pk): _span_in(state) for pk, state in review.before.items()}
     audio = edges.audio_if_moving(review.take_id, spans)
     with transaction.atomic():
-        take = _lock(review.take_id)
+        take = _lock_existing(review.take_id)
         newly_undone = take.reviews.filter(pk=review.pk, undone_at=None).update(undone_at=timezone.now())
         if not newly_undone:
             return
@@ -135,8 +135,7 @@ def undo(review: Review) -> None:
 @transaction.atomic
 def send_back(clip: Clip, reviewer: User, *, label: str | None = None) -> Result:
     """Withdraws the approval of a clip that still has `label`, and puts it near the head of the queue."""
-    campaigns.lock(clip.campaign_id)
-    take = Take.objects.filter(pk=clip.take_id).first()
+    take = _lock(clip.take_id)
     if take is None:
         return Result.GONE
     if Take.objects.blocked().filter(pk=take.pk).exists():
@@ -161,12 +160,18 @@ def send_back(clip: Clip, reviewer: User, *, label: str | None = None) -> Result
     return Result.DONE
 
 
-def _lock(take_id: uuid.UUID) -> Take:
-    """Locks the take's campaign, and returns the take as it then is."""
+def _lock(take_id: uuid.UUID) -> Take | None:
+    """Locks the take's campaign and speaker, and returns the take as it then is."""
     takes = Take.objects.filter(pk=take_id)
     for campaign_id in takes.values_list("campaign_id", flat=True):
         campaigns.lock(campaign_id)
-    if take := takes.select_related("campaign").first():
+        # Their redo may be replacing its clips.
+        campaigns.lock_speakers(Speaker.objects.filter(takes=take_id))
+    return takes.select_related("campaign").first()
+
+
+def _lock_existing(take_id: uuid.UUID) -> Take:
+    if take := _lock(take_id):
         return take
     raise deleted_take()
 
@@ -209,8 +214,7 @@ def _replaced(states: dict[str, dict[str, Any]]) -> set[int]:
 def _decide_in_take(
     campaign: Campaign, take_id: uuid.UUID, reviewer: User, stamps: dict[int, str], label: str | None, reason: str
 ) -> dict[int, Result]:
-    campaigns.lock(campaign.pk)
-    take = Take.objects.select_related("campaign").filter(pk=take_id).first()
+    take = _lock(take_id)
     if take is None:
         return {}
     clips = take.clips.in_bulk()

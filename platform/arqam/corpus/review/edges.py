@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus.models import Clip, ClipFeatures, Take
 from arqam.corpus.takes import files
-from arqam.corpus.takes.processing import clip_fields
+from arqam.corpus.takes.cuts import clip_fields
 from arqam.errors import Refused
 from recognizer.audio import Audio, Span
 from recognizer.segmentation.notes import process_manual_cuts

@@ -35,7 +35,7 @@ def _on_pending_clips(campaign: Campaign) -> QuerySet[Vote]:
 
 @transaction.atomic
 def _settle(campaign_id: int, clip_ids: list[int]) -> int:
-    campaign = campaigns.lock(campaign_id)
+    campaign = campaigns.lock_with_speakers(campaign_id)
     standing = (
         _on_pending_clips(campaign).filter(clip__in=clip_ids).select_related("clip", "review").order_by("clip_id")
     )

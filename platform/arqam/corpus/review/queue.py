@@ -66,7 +66,7 @@ def place_in_queue(take: Take, clips: list[Clip]) -> dict[str, Any]:
         priority |= _DOUBTFUL
     if take.speaker.split != Split.TRAIN:
         priority |= _MEASURING
-    if take.speaker.dialect in _wanted_dialects(take.campaign):
+    if campaigns.is_short_of(take.campaign, take.speaker.dialect):
         priority |= _WANTED_DIALECT
     return {"needs_review": True, "priority": priority}
 

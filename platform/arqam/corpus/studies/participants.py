@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Participant, Speaker, Study
 from arqam.corpus.studies import quotas
 from arqam.errors import ErrorCode, Refused
@@ -67,6 +68,9 @@ def admit(speaker: Speaker, external_id: str, *, same_browser: bool = False) -> 
     if study_of(campaign) is None:
         return
     id_digest = digest_of(campaign, external_id)
+    if id_digest:
+        # One of them may be sending their first take.
+        campaigns.lock_speakers(_under_id(campaign.pk, id_digest))
     require_unused(campaign, id_digest)
     quotas.require_place(campaign, speaker.dialect, id_digest=id_digest)
     if id_digest and (earlier := campaign.participants.filter(id_digest=id_digest).last()):
@@ -82,8 +86,18 @@ def admit(speaker: Speaker, external_id: str, *, same_browser: bool = False) -> 
     )
 
 
+def with_false_starts(speaker: Speaker) -> QuerySet[Speaker]:
+    """The speaker, and any others who joined under their id."""
+    id_digest = Participant.objects.filter(speaker=speaker).values_list("id_digest", flat=True).first()
+    return _under_id(speaker.campaign_id, id_digest) if id_digest else Speaker.objects.filter(pk=speaker.pk)
+
+
+def _under_id(campaign_id: int, id_digest: str) -> QuerySet[Speaker]:
+    return Speaker.objects.filter(participant__campaign_id=campaign_id, participant__id_digest=id_digest)
+
+
 def note_take(speaker: Speaker) -> None:
-    """Make the id this speaker's for good, and delete its false starts. Call with the campaign locked."""
+    """Make the id this speaker's for good, and delete its false starts. Call with `with_false_starts` locked."""
     participant = Participant.objects.filter(speaker=speaker).first()
     if participant is None:
         return

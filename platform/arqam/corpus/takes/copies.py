@@ -1,13 +1,13 @@
 """Knowing a recording again, in any encoding: in the corpus, or among those that were withdrawn."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Q, QuerySet
 
 from arqam.corpus.models import Campaign, SharedSound, Speaker, StoredFingerprint, Take, Tombstone, TombstoneKey
 from arqam.corpus.takes import fingerprint_index, sound_digests
+from arqam.corpus.takes.fingerprint_index import Identity, Overlaps
 from arqam.jobs.batches import batched
 from arqam.jobs.models import JobStatus
 from recognizer.audio import Audio
@@ -18,21 +18,21 @@ from recognizer.dsp.known_recordings import known_to_starters
 _PSEUDONYM = re.compile(r"(s[0-9a-f]{12})(-\d{9})?")
 
 
-@dataclass(frozen=True)
-class Identity:
-    """What a recording is known by. `digest` is of its exact samples."""
-
-    digest: str
-    query: Query
-    fingerprint: Fingerprint
-    # The digest of a recording that the starters heard and that this one holds, or empty.
-    starter_digest: str
-
-
 def identify(audio: Audio) -> Identity:
     """Fingerprint a recording. The slow part of every look-up here, so call it before taking a lock."""
     query = Query(audio)
     return Identity(audio.digest(), query, query.fingerprint(), known_to_starters().find(query) or "")
+
+
+def index(take: Take, identity: Identity) -> Overlaps:
+    """Store a take's fingerprint and what it shares with others, and return that. Doing it twice does it once.
+
+    Call with the campaign and all its speakers locked.
+    """
+    overlaps = fingerprint_index.look_up(identity.query, besides=take)
+    fingerprint_index.add_if_missing(take, identity)
+    fingerprint_index.store_shared(take, overlaps)
+    return overlaps
 
 
 def takes_with_sound(campaign_id: int, identity: Identity) -> list[Take]:
@@ -40,12 +40,22 @@ def takes_with_sound(campaign_id: int, identity: Identity) -> list[Take]:
     return whole_copies(campaign_id, identity, fingerprint_index.look_up(identity.query))
 
 
-def whole_copies(campaign_id: int, identity: Identity, matches: fingerprint_index.Matches) -> list[Take]:
+def whole_copies(campaign_id: int, identity: Identity, overlaps: Overlaps) -> list[Take]:
     """`takes_with_sound`, for a recording that has been looked up already."""
-    copied = [take_id for take_id, overlap in matches.overlaps.items() if overlap.is_contained]
+    copied = [take_id for take_id, overlap in overlaps.items() if overlap.is_contained]
     # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
     takes = Take.objects.filter(Q(digest=identity.digest) | Q(pk__in=copied))
     return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
+
+
+def stored_digests(digests: Iterable[str]) -> set[str]:
+    """Those of the digests that a take has, in any campaign."""
+    return set(Take.objects.filter(digest__in=list(digests)).values_list("digest", flat=True))
+
+
+def last_withdrawal() -> int:
+    """A number that changes whenever someone withdraws. It is zero while nobody has."""
+    return Tombstone.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
 
 
 def was_withdrawn(identity: Identity) -> bool:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from arqam.corpus import campaigns
 from arqam.corpus.models import Take
-from arqam.corpus.takes import copies, files, fingerprint_index
+from arqam.corpus.takes import copies, files
 from recognizer.audio import RATE, Audio
 from recognizer.errors import UnusableAudio
 
@@ -39,7 +39,6 @@ def _index(take: Take) -> None:
         audio = Audio(np.zeros(RATE, np.float32))
     identity = copies.identify(audio)
     with transaction.atomic():
-        campaigns.lock(take.campaign_id)
+        campaigns.lock_with_speakers(take.campaign_id)
         if Take.objects.filter(pk=take.pk).exists():
-            matches = fingerprint_index.look_up(identity.query)
-            fingerprint_index.add(take, identity.fingerprint, identity.starter_digest, matches)
+            copies.index(take, identity)

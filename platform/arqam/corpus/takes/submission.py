@@ -1,23 +1,21 @@
-"""Taking in a recording. Once `store_take` returns, it is safe whatever happens to the workers."""
+"""Taking in a recording. Once `submit` returns, it is safe whatever happens to the workers."""
 
 import errno
 import math
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from arqam.corpus import admission, campaigns
 from arqam.corpus.models import Campaign, Speaker, Take
 from arqam.corpus.studies import participants
-from arqam.corpus.takes import files
+from arqam.corpus.takes import files, wav_cache
 from arqam.corpus.words import prompts
 from arqam.corpus.words.respellings import Respeller
 from arqam.errors import ErrorCode, Refused
@@ -39,39 +37,6 @@ def usable_audio(data: bytes) -> Audio:
     audio = decode(data, max_seconds=settings.MAX_SECONDS)
     require_sound(audio)
     return audio
-
-
-@dataclass(frozen=True)
-class Original:
-    """A recording that is in storage, and has no take yet."""
-
-    take_id: uuid.UUID
-    hold: loose_files.Hold
-
-
-@contextmanager
-def store_original(take_id: uuid.UUID, data: bytes) -> Iterator[Original]:
-    """Write a take's file, before any lock is taken. It is deleted again unless the block commits a `store_take`."""
-    key = files.key(take_id)
-    with loose_files.writing(key, ContentFile(data), is_named=Take.objects.filter(pk=take_id).exists) as hold:
-        yield Original(take_id, hold)
-
-
-def store_take(speaker: Speaker, original: Original, audio: Audio, *, prompt: list[str], **fields: Any) -> Take:
-    """Give an original its row. Call it inside a transaction."""
-    original.hold.keep()
-    # A word may have been respelled since the page was opened, or the import was planned.
-    respelled = Respeller(campaigns.lock(speaker.campaign_id))
-    return Take.objects.create(
-        id=original.take_id,
-        campaign_id=speaker.campaign_id,
-        speaker=speaker,
-        prompt=list(map(respelled, prompt)),
-        digest=audio.digest(),
-        seconds=audio.seconds,
-        due_at=leases.lease_end(),
-        **fields,
-    )
 
 
 def _require_room() -> None:
@@ -97,29 +62,48 @@ def submit(
     """
     _require_room()
     audio = usable_audio(data)
+    take = Take(
+        id=take_id,
+        prompt=prompt,
+        digest=audio.digest(),
+        seconds=audio.seconds,
+        shown_at=list(shown_at),
+        consent_id=consent_id,
+        redo_of_id=redo_of,
+    )
+    is_stored = Take.objects.filter(pk=take_id).exists
     try:
-        with store_original(take_id, data) as original, transaction.atomic():
-            campaign = campaigns.lock(speaker.campaign_id)
-            speaker.campaign = campaign
-            _check_allowed(campaign, speaker, prompt, redo_of)
-            take = store_take(
-                speaker,
-                original,
-                audio,
-                prompt=prompt,
-                shown_at=list(shown_at),
-                is_string=prompts.asks_for_strings(speaker) and len(prompt) > 1 and not shown_at,
-                consent_id=consent_id,
-                redo_of_id=redo_of,
-                register=campaign.register,
-            )
-            participants.note_take(speaker)
-            leases.send(take)
+        with loose_files.writing(files.key(take_id), ContentFile(data), is_named=is_stored) as hold:
+            wav_cache.keep_decoded(take, audio)
+            try:
+                _store(take, speaker, hold)
+            except BaseException:
+                wav_cache.drop([take_id])
+                raise
     except loose_files.AlreadyNamed:
         if stored := speaker.takes.filter(pk=take_id).first():
             return stored
         raise _out_of_date() from None
     return take
+
+
+@transaction.atomic
+def _store(take: Take, speaker: Speaker, original: loose_files.Hold) -> None:
+    original.keep()
+    campaigns.lock_speakers(participants.with_false_starts(speaker))
+    campaign = speaker.campaign = Campaign.with_deleted.get(pk=speaker.campaign_id)
+    # A word may have been respelled since the page was opened.
+    take.prompt = list(map(Respeller(campaign), take.prompt))
+    _check_allowed(campaign, speaker, take.prompt, take.redo_of_id)
+    take.campaign = campaign
+    take.speaker = speaker
+    take.is_string = prompts.asks_for_strings(speaker) and len(take.prompt) > 1 and not take.shown_at
+    take.register = campaign.register
+    take.created_at = timezone.now()
+    take.due_at = leases.lease_end()
+    take.save(force_insert=True)
+    participants.note_take(speaker)
+    leases.send(take)
 
 
 def _out_of_date() -> Refused:
@@ -140,7 +124,7 @@ def _check_allowed(campaign: Campaign, speaker: Speaker, prompt: list[str], redo
         raise Refused(_("This campaign is paused."), ErrorCode.PAUSED)
     if not prompt or len(prompt) > MAX_PROMPT_WORDS:
         raise _out_of_date()
-    if not set(map(Respeller(campaign), prompt)).issubset(campaign.labels):
+    if not set(prompt).issubset(campaign.labels):
         raise _out_of_date()
     if redo_of and not speaker.takes.filter(pk=redo_of, redo_of=None).exists():
         raise _out_of_date()

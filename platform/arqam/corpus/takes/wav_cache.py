@@ -1,5 +1,6 @@
-"""The WAVs of the takes that wait for review, in a folder of bounded size on this machine.
+"""The WAVs of the takes that wait for review, and the samples of those that wait to be cut.
 
+They lie in a folder of bounded size on this machine.
 Nothing depends on them: one that is absent, half written or out of date is made again from the original. So they need
 no row and no fsync, and no backup holds them.
 """
@@ -17,13 +18,16 @@ from typing import Literal, get_args
 
 import numpy as np
 from django.conf import settings
+from django.db.models import Q
 
 from arqam.corpus.models import Take
 from arqam.corpus.takes import wavs
 from arqam.jobs.batches import batched
+from arqam.jobs.models import UNFINISHED
 from recognizer.audio import Audio
 
 Kind = Literal["levelled", "denoised"]
+_Content = Literal[Kind, "decoded"]
 
 # One for each first digit of an id, with an equal share of the room, so that a worker counts only one's files.
 _FOLDERS = 16
@@ -33,6 +37,7 @@ _CHECKSUM_BYTES = 4
 _HEADER_BYTES = 44
 _BYTES_PER_SAMPLE = 2
 _IDS_AT_ONCE = 900
+_WAITS = Q(needs_review=True) | Q(status__in=UNFINISHED)
 
 log = logging.getLogger(__name__)
 
@@ -42,34 +47,39 @@ def enable() -> None:
     settings.CACHE_DIR.mkdir(mode=0o700, exist_ok=True)
 
 
-def fill(take_id: uuid.UUID, original: Audio) -> None:
+def fill(take: Take, original: Audio) -> None:
     """Level and denoise a take, if it waits for review and there is room. Call once its clips have been committed.
 
     A full cache keeps what it has, since the desk takes the oldest first.
     """
-    if not settings.CACHE_DIR.is_dir():
+    wav_bytes = _HEADER_BYTES + _BYTES_PER_SAMPLE * len(original.samples)
+    if not take.needs_review or not _has_room(take, 2 * (_CHECKSUM_BYTES + wav_bytes)):
         return
-    waiting = Take.objects.filter(pk=take_id, needs_review=True)
-    take = waiting.only("digest", "words").first()
-    if take is None:
-        return
-    file_bytes = _CHECKSUM_BYTES + _HEADER_BYTES + _BYTES_PER_SAMPLE * len(original.samples)
-    folder = _path(take.pk, "levelled").parent
-    if sum(stat.st_size for _file, stat in _files_in(folder)) + 2 * file_bytes > _room_in_a_folder():
-        return
-    try:
-        folder.mkdir(mode=0o700, exist_ok=True)
-        _write(take, "levelled", wavs.levelled(original))
-        _write(take, "denoised", wavs.denoised(original, take.words))
-    except OSError as error:
-        log.warning("%s is not cached: %s", take, error)
-    # Asked again. A withdrawal that commits after this finds the files there to drop.
-    if not waiting.exists():
+    _write(take, "levelled", wavs.levelled(original))
+    _write(take, "denoised", wavs.denoised(original, take.words))
+    # A withdrawal that commits after this finds the files there to drop.
+    if not Take.objects.filter(pk=take.pk, needs_review=True).exists():
         drop([take.pk])
 
 
-def read(take: Take, kind: Kind) -> bytes | None:
-    """The WAV, if it is here and is of this very take."""
+def keep_decoded(take: Take, original: Audio) -> None:
+    """Spare the worker decoding an upload again, if there is room. Call before the take is committed."""
+    content = bytes([original.truncated]) + original.samples.astype(np.float32, copy=False).tobytes()
+    if _has_room(take, _CHECKSUM_BYTES + len(content)):
+        _write(take, "decoded", content)
+
+
+def pop_decoded(take: Take) -> Audio | None:
+    """What `keep_decoded` was given, if it is here. It is deleted."""
+    content = read(take, "decoded")
+    drop([take.pk])
+    if content is None:
+        return None
+    return Audio(np.frombuffer(content[1:], np.float32).copy(), truncated=bool(content[0]))
+
+
+def read(take: Take, kind: _Content) -> bytes | None:
+    """The file, if it is here and is of this very take."""
     try:
         content = _path(take.pk, kind).read_bytes()
     except OSError:
@@ -81,7 +91,7 @@ def read(take: Take, kind: Kind) -> bytes | None:
 def drop(take_ids: Iterable[uuid.UUID]) -> None:
     """Delete the WAVs of takes that have been reviewed or deleted."""
     for take_id in take_ids:
-        for kind in get_args(Kind):
+        for kind in get_args(_Content):
             with suppress(FileNotFoundError, NotADirectoryError):
                 _path(take_id, kind).unlink()
 
@@ -92,7 +102,7 @@ def sweep() -> None:
     for folder in settings.CACHE_DIR.glob("?"):
         cached.update(_trim(folder))
     for take_ids in batched(cached, _IDS_AT_ONCE):
-        waiting = Take.objects.filter(pk__in=take_ids, needs_review=True).values_list("pk", flat=True)
+        waiting = Take.objects.filter(_WAITS, pk__in=take_ids).values_list("pk", flat=True)
         drop(set(take_ids).difference(waiting))
 
 
@@ -111,11 +121,18 @@ def _trim(folder: Path) -> set[uuid.UUID]:
     return kept
 
 
+def _has_room(take: Take, size: int) -> bool:
+    if not settings.CACHE_DIR.is_dir():
+        return False
+    used = sum(stat.st_size for _file, stat in _files_in(_path(take.pk, "levelled").parent))
+    return used + size <= _room_in_a_folder()
+
+
 def _room_in_a_folder() -> int:
     return settings.CACHE_BYTES // _FOLDERS
 
 
-def _path(take_id: uuid.UUID, kind: Kind) -> Path:
+def _path(take_id: uuid.UUID, kind: _Content) -> Path:
     return settings.CACHE_DIR / take_id.hex[0] / f"{take_id.hex}.{kind}"
 
 
@@ -128,9 +145,14 @@ def _files_in(folder: Path) -> list[tuple[str, os.stat_result]]:
     return found
 
 
-def _write(take: Take, kind: Kind, wav: bytes) -> None:
-    with open(_path(take.pk, kind), "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.writelines([_checksum(take, wav), wav])
+def _write(take: Take, kind: _Content, content: bytes) -> None:
+    target = _path(take.pk, kind)
+    try:
+        target.parent.mkdir(mode=0o700, exist_ok=True)
+        with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.writelines([_checksum(take, content), content])
+    except OSError as error:
+        log.warning("%s is not cached: %s", take, error)
 
 
 def _checksum(take: Take, wav: bytes) -> bytes:

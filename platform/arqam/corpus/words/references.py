@@ -42,7 +42,7 @@ def keep(campaign: Campaign, take_id: uuid.UUID, clip_ids: list[int]) -> int:
 
     Returns how many were approved.
     """
-    campaigns.lock(campaign.pk)
+    campaigns.lock_with_speakers(campaign.pk)
     pending = _clips(campaign).filter(Q(take=take_id) | Q(take__redo_of=take_id), status=ClipStatus.PENDING)
     take_ids = set(pending.values_list("take", flat=True))
     kept = pending.filter(pk__in=clip_ids).exclude(label="")
@@ -55,7 +55,7 @@ def keep(campaign: Campaign, take_id: uuid.UUID, clip_ids: list[int]) -> int:
 @transaction.atomic
 def discard(campaign: Campaign, word: str) -> None:
     """Set a word's references aside, so that it is asked for again."""
-    campaigns.lock(campaign.pk)
+    campaigns.lock_with_speakers(campaign.pk)
     clips = _clips(campaign).filter(label=word).exclude(status=ClipStatus.REPLACED)
     take_ids = set(clips.values_list("take", flat=True))
     clips.update(status=ClipStatus.REPLACED, approver="")

@@ -62,7 +62,7 @@ def merge(request: StaffRequest) -> HttpResponse:
     campaign = named.campaign if named else selected_campaign(request)
     try:
         with transaction.atomic():
-            campaigns.lock(campaign.pk)
+            campaigns.lock_with_speakers(campaign.pk)
             first, second = _pair(ids)
             kept = first if first == second else _merge_as_chosen(request, first, second)
             if kept is None:

@@ -59,7 +59,7 @@ def _outside(
             continue
         on_recording()
         with suppress(files.TakeDeleted):
-            overlaps = fingerprint_index.look_up(Query(test_sets.outside_audio(recording))).overlaps
+            overlaps = fingerprint_index.look_up(Query(test_sets.outside_audio(recording)))
             if not trained.keys().isdisjoint(overlaps):
                 heard.add(recording.speaker_id)
     return {-speaker_id for speaker_id in heard}

@@ -5,9 +5,11 @@ import zipfile
 from collections import Counter
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
-from arqam.corpus.models import Clip
+from arqam.corpus.intake import importing
+from arqam.corpus.models import Clip, Take
+from arqam.corpus.takes.cuts import Cutter
 from arqam.releases.contents import gather
 from tests import sounds
 
@@ -65,3 +67,23 @@ def form_in(page, containing):
     form = [form for form in re.findall(r"<form.*?</form>", page.text, re.DOTALL) if containing in form][-1]
     fields = dict(re.findall(r'<input[^>]* name="(\w+)" value="([^"]*)"', form))
     return re.search(r'action="([^"]+)"', form)[1], fields
+
+
+@pytest.fixture
+def run_halfway(run, monkeypatch):
+    """Runs an import that is interrupted once its first take is stored, and the second one's file is written."""
+    cut = Cutter.cut
+
+    def cut_the_first(*arguments):
+        if Take.objects.exists():
+            raise KeyboardInterrupt
+        return cut(*arguments)
+
+    def interrupted(path):
+        with monkeypatch.context() as patch, pytest.raises(CommandError, match="Interrupted"):
+            patch.setattr(importing, "_BATCH_ENTRIES", 1)
+            patch.setattr(Cutter, "cut", cut_the_first)
+            run(path)
+        assert Take.objects.count() == 1
+
+    return interrupted

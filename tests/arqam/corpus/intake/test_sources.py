@@ -69,13 +69,8 @@ def test_importing_again_can_approve(run, folder):
     assert not Take.objects.filter(needs_review=True).exists()
 
 
-def test_an_interrupted_import_resumes(run, folder, monkeypatch):
-    def interrupt(take_id):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(CommandError, match="Interrupted"):
-        patch.setattr(cutting, "process_take", interrupt)
-        run(folder)
+def test_an_interrupted_import_resumes(run, run_halfway, folder):
+    run_halfway(folder)
     run(folder)
     assert stored() == IMPORTED
 

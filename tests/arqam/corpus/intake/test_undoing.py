@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 
 from arqam.accounts.models import AuditEntry
 from arqam.corpus import bidi
-from arqam.corpus.intake import cutting, uploads
+from arqam.corpus.intake import uploads
 from arqam.corpus.models import Clip, Import, Source, Speaker, Take
 from arqam.privacy import finding, import_deletion, inventory, scrubbing
 from arqam.privacy.models import ImportDeletion
@@ -310,13 +310,8 @@ def test_no_release_is_finished_with_a_take_that_was_deleted_meanwhile(run, vowe
         export(vowels, tmp_path / "release")
 
 
-def test_an_interrupted_command_and_its_rerun_are_one_import(run, folder, monkeypatch):
-    def interrupt(take_id):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(CommandError, match="Interrupted"):
-        patch.setattr(cutting, "process_take", interrupt)
-        run(folder)
+def test_an_interrupted_command_and_its_rerun_are_one_import(run, run_halfway, folder):
+    run_halfway(folder)
     run(folder)
     assert [line["takes"] for line in delete()] == [3]
 

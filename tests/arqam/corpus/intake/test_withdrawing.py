@@ -3,14 +3,13 @@
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
-from arqam.corpus.intake import cutting, importing, planning, staging, uploads
-from arqam.corpus.intake.inputs.input_files import open_zip
+from arqam.corpus.intake import importing, staging, uploads
 from arqam.corpus.models import Import, Speaker, Take
-from arqam.corpus.takes import processing
+from arqam.corpus.takes import copies
+from arqam.corpus.takes.cuts import Cutter
 from arqam.privacy import sweeping
 from arqam.privacy.withdrawal import withdraw
 from tests import sounds
@@ -47,25 +46,21 @@ def withdraw_layla():
         withdraw(speaker)
 
 
-@pytest.mark.parametrize("call", [2, 3])
+@pytest.mark.parametrize("call", [3, 4])
 @pytest.mark.parametrize(
     ("module", "step"),
-    [
-        (importing, "store_original"),
-        (importing, "finish_cutting"),
-        (processing, "cutting_model"),
-        (processing, "to_wav"),
-    ],
+    [(importing._Importer, "_decode"), (Cutter, "cut"), (copies, "last_withdrawal"), (importing, "Arrival")],
 )
 def test_a_withdrawal_at_any_step_ends_in_a_true_report(vowels, tmp_path, monkeypatch, module, step, call):
     real = getattr(module, step)
     calls = []
+    monkeypatch.setattr(importing, "_BATCH_ENTRIES", 1)
 
-    def withdrawing(*arguments):
+    def withdrawing(*arguments, **options):
         calls.append(arguments)
         if len(calls) == call:
             withdraw_layla()
-        return real(*arguments)
+        return real(*arguments, **options)
 
     monkeypatch.setattr(module, step, withdrawing)
     report = finished(stage(vowels, recordings(tmp_path, layla=[1, 2, 3, 4], omar=[5]))).report
@@ -74,24 +69,6 @@ def test_a_withdrawal_at_any_step_ends_in_a_true_report(vowels, tmp_path, monkey
     assert report["problems"] == ["t.csv, row 8: There is no file “omar-gone.wav”."]
     assert "layla" not in json.dumps(report)
     assert Take.objects.get().speaker.name == "omar"
-
-
-def test_a_withdrawal_of_takes_that_the_second_core_holds(vowels, tmp_path, monkeypatch):
-    @contextmanager
-    def late_core():
-        handed = []
-        yield handed.append
-        withdraw_layla()
-        assert len(handed) == 2
-        for take_id in handed:
-            cutting.process_unless_withdrawn(take_id)
-
-    monkeypatch.setattr(importing, "_MIN_ENTRIES_FOR_SECOND_CORE", 1)
-    monkeypatch.setattr(importing, "second_core", late_core)
-    folder = open_zip(recordings(tmp_path, layla=[1, 2, 3], omar=[5]))
-    plan = planning.make_plan(vowels, folder, name="field", identity="field")
-    report = importing.import_plan(vowels, folder, plan, approve=True, on_entry=lambda: None)
-    assert (report.imported, report.withdrawn) == (1, 4)
 
 
 def test_a_withdrawal_removes_only_that_speaker_even_after_a_crash(vowels, tmp_path, settings):

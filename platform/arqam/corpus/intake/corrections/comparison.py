@@ -86,7 +86,7 @@ def correct(campaign: Campaign, plan: Plan, matches: list[Match], shown: Collect
 
     Call it before importing the plan's new recordings, so that a renamed speaker's join the split that they had.
     """
-    campaign = campaigns.lock(campaign.pk)
+    campaign = campaigns.lock_with_speakers(campaign.pk)
     comparison = compare(campaign, plan, matches, sources.find(campaign, plan))
     speakers = SourceSpeakers(campaign.pk, plan.source_key)
     withdrawn_names = speakers.withdrawn_among(plan.speakers)
