@@ -98,12 +98,6 @@ def burst(instance, key, sent):
     memory(instance)
 
 
-def storage(instance, takes):
-    for kind in ("*.original", "*.wav", "arqam.sqlite3"):
-        size = sum(file.stat().st_size for file in (instance.folder / "data").rglob(kind))
-        print(f"Stored for each take, in {kind}: {size / takes / 1000:.0f} KB.")
-
-
 def run(corpora):
     sent = notes(corpora, BURST)
     with scratch_instance() as instance:
@@ -115,7 +109,6 @@ def run(corpora):
     print("\nOn SQLite:")
     with scratch_instance() as instance, instance:
         burst(instance, new_key(instance), sent)
-        storage(instance, len(sent))
     print("\nOn PostgreSQL and Redis:")
     with postgres_server() as postgres, redis_server() as broker:
         services = {"DATABASE_URL": postgres.create("load"), "REDIS_URL": broker}
