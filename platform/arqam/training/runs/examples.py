@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import uuid
+from collections import defaultdict
 
 from django.db.models import QuerySet
 
@@ -19,15 +21,17 @@ _SHORTEST_PAUSE_SECONDS = 0.25
 
 
 def from_clips(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
-    """An example for each clip, or for a random share of them if there are too many."""
+    """An example for each clip or, if there are too many, for those of a random share of the takes."""
     share = _MOST_CLIPS / max(1, clips.count())
     rng = random.Random(seed)
     rows = snapshots.read(clips, "take__speaker_id", "take_id", "start", "end")
+    # By the take, since one clip costs as much to decode as all of them.
+    is_drawn: dict[uuid.UUID, bool] = defaultdict(lambda: rng.random() < share)
     spool = wavs.ClipSpool()
     return [
         Example(label or None, str(speaker), spool.loader(take, Span(start, end)))
         for label, speaker, take, start, end in rows
-        if rng.random() < share
+        if is_drawn[take]
     ]
 
 
