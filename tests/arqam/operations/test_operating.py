@@ -14,7 +14,7 @@ from django.utils import timezone, translation
 from prometheus_client.parser import text_string_to_metric_families
 
 from arqam.accounts.credentials.keys import create_key
-from arqam.corpus.models import Campaign, Take
+from arqam.corpus.models import Campaign, ClipFeatures, Take
 from arqam.corpus.takes import processing
 from arqam.jobs.models import Process
 from arqam.operations import pruning
@@ -57,12 +57,14 @@ def test_a_full_disk_refuses_an_upload_and_spends_no_attempt(vowels, monkeypatch
     visitor = Visitor(vowels)
     take = visitor.send(sounds.wav()).json()["id"]
 
-    def full(*_):
+    def full(*_, **_options):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert visitor.send(sounds.wav(voice=1)).json()["code"] == "unavailable"
+        # A worker writes only rows.
+        patch.setattr(ClipFeatures.objects, "bulk_create", full)
         for _ in range(5):
             with pytest.raises(OSError, match="No space"):
                 processing.process_take(take)
