@@ -12,7 +12,7 @@ from arqam.corpus.models import Access, Campaign, EntryLink, Stage
 from arqam.errors import ErrorCode, Refused
 from recognizer.text.spelling import fold
 
-_LINK_CHARACTERS = 20
+_CODE_CHARACTERS = 20
 
 
 def require_open(campaign: Campaign) -> None:
@@ -49,9 +49,13 @@ def admit(campaign: Campaign, invitation: str) -> None:
 
 
 def make_links(campaign: Campaign, count: int) -> None:
+    links = (EntryLink(campaign=campaign, code=random_code()) for _link in range(count))
+    EntryLink.objects.bulk_create(links, batch_size=500)
+
+
+def random_code() -> str:
     alphabet = string.ascii_lowercase + string.digits
-    codes = ("".join(secrets.choice(alphabet) for _place in range(_LINK_CHARACTERS)) for _link in range(count))
-    EntryLink.objects.bulk_create((EntryLink(campaign=campaign, code=code) for code in codes), batch_size=500)
+    return "".join(secrets.choice(alphabet) for _place in range(_CODE_CHARACTERS))
 
 
 def plain_code(code: str) -> str:

@@ -111,7 +111,7 @@ def test_a_copy_is_a_draft_with_every_setting(full, admin):
 
 def test_the_file_makes_the_same_campaign_by_the_command_and_in_the_site(full, admin, tmp_path):
     before = settings_of("full")
-    content = admin.get(MANAGE + "settings.json").content
+    content = admin.get(MANAGE + "settings.json?with_codes=on").content
     Language.objects.all().delete()
     # As Notepad saves it.
     (tmp_path / "full.json").write_text(content.decode(), encoding="utf-8-sig", newline="\r\n")
@@ -120,6 +120,16 @@ def test_the_file_makes_the_same_campaign_by_the_command_and_in_the_site(full, a
     admin.post("/admin/new-campaign/from-file/", {"slug": "sent", "file": SimpleUploadedFile("a.json", content)})
     assert settings_of("typed") == settings_of("sent") == before
     assert [Campaign.objects.get(slug=slug).stage for slug in ("typed", "sent")] == ["open", "draft"]
+
+
+def test_the_file_holds_no_code_unless_asked_and_its_campaign_gets_a_new_access_code(full, admin):
+    content = admin.get(MANAGE + "settings.json").content
+    assert not any(secret in content.decode() for secret in ("sésame", '"C1"', "example.org"))
+
+    admin.post("/admin/new-campaign/from-file/", {"slug": "sent", "file": SimpleUploadedFile("a.json", content)})
+    made = Campaign.objects.get(slug="sent")
+    assert (made.access, len(made.access_code)) == ("code", 20)
+    assert (made.study.id_parameter, made.study.has_completion) == ("PID", False)
 
 
 def create(tmp_path, slug="made", **settings):
@@ -149,7 +159,7 @@ def test_a_file_changes_no_translation_that_the_site_has_and_adds_no_markup(full
         ({"takes_per_speaker": 0}, "takes_per_speaker: "),
         ({"block_size": 0}, "block_size: "),
         ({"model_name": "magic"}, "model: "),
-        ({"access": "code"}, "access_code: "),
+        ({"access": "code", "access_code": "abc"}, "access_code: "),
         ({"consent": {"text": {"English": "Yes."}, "licence": "CC0"}}, "consent.text: Give the language's code"),
         ({"study": {"completion_url": "javascript:x"}}, "completion_url: "),
         ({"questions": [{"key": "town", "text": {"en": "Town?"}}]}, "choice_list: "),

@@ -65,7 +65,8 @@ def manage(request: StaffRequest, slug: str) -> HttpResponse:
 @admins_only
 def download(request: StaffRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, slug=slug)
-    return attachment(settings_file.write(campaign), f"{slug}.json", "application/json")
+    content = settings_file.write(campaign, with_codes="with_codes" in request.GET)
+    return attachment(content, f"{slug}.json", "application/json")
 
 
 @admins_only

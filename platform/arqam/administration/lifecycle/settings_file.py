@@ -12,8 +12,9 @@ from arqam.administration.campaign_form import CampaignForm
 from arqam.administration.lifecycle.file_format import FORMAT, CampaignSettings
 from arqam.administration.lifecycle.opening import AccessForm
 from arqam.administration.studies.forms import QuestionForm, StudyForm
-from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Stage, Study
+from arqam.corpus import admission, campaigns
+from arqam.corpus.consent import terms
+from arqam.corpus.models import Access, Campaign, Stage, Study
 from arqam.corpus.words import pictures
 from arqam.errors import Refused
 from arqam.languages.models import Language
@@ -27,13 +28,23 @@ _FORMAT_KEY = "arqam_campaign"
 _PROBLEMS_SHOWN = 10
 
 
-def write(campaign: Campaign) -> bytes:
-    """The file's content."""
+def write(campaign: Campaign, *, with_codes: bool) -> bytes:
+    """The file's content. Without the codes for access and completion, it is safe to publish."""
     campaign.page_languages = Language.objects.filter(code__in=campaign.languages)  # type: ignore[attr-defined]
     described = {_FORMAT_KEY: FORMAT, **CampaignSettings(campaign).data}
+    if not with_codes:
+        _drop_codes(described)
     # The pictures go last, so that the rest can be read and edited.
     described["word_details"] = described.pop("word_details")
     return json.dumps(described, ensure_ascii=False, indent=2).encode()
+
+
+def _drop_codes(described: Settings) -> None:
+    del described["access_code"]
+    if study := described["study"]:
+        del study["completion_code"]
+        # A recruiting site puts the code in its address.
+        del study["completion_url"]
 
 
 def read(content: bytes) -> Settings:
@@ -69,17 +80,19 @@ def create(slug: str, settings: Settings, stage: Stage) -> Campaign:
 @transaction.atomic
 def copy(original: Campaign, slug: str, name: dict[str, str]) -> Campaign:
     """A draft with the same settings. Raises `Refused`."""
-    settings = read(write(campaigns.lock(original.pk)))
+    settings = read(write(campaigns.lock(original.pk), with_codes=True))
     return _store(slug, settings | {"name": name}, Stage.DRAFT)
 
 
 def _store(slug: str, settings: Settings, stage: Stage) -> Campaign:
     fields: Settings = {"name": {"en": slug}, **settings}
-    consent = fields.pop("consent", None) or _default_consent()
+    consent = fields.pop("consent", None) or terms.for_new_campaign()
     study = fields.pop("study", None)
     questions = fields.pop("questions", [])
     word_details = fields.pop("word_details", [])
     page_languages = fields.pop("page_languages", [])
+    if fields.get("access") == Access.CODE:
+        fields.setdefault("access_code", admission.random_code())
     try:
         campaign = Campaign.objects.create(slug=slug, stage=stage, **fields)
     except IntegrityError as error:
@@ -96,11 +109,6 @@ def _store(slug: str, settings: Settings, stage: Stage) -> Campaign:
     for language in page_languages:
         add_language(language)
     return campaign
-
-
-def _default_consent() -> Settings:
-    consent = campaigns.find_campaign(None).consent
-    return {"text": consent.text, "licence": consent.licence}
 
 
 def add_language(settings: Settings) -> None:
