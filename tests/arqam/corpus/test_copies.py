@@ -221,11 +221,11 @@ def test_a_take_from_before_the_upgrade_is_known_after_its_withdrawal(crowd, vow
     assert copies.was_withdrawn(copies.identify(decode(mixed(7, 8, 1))))
 
 
-def test_a_lost_or_unreadable_file_does_not_stop_the_indexing(crowd):
+def test_a_lost_or_unreadable_file_does_not_stop_the_indexing(crowd, settings):
     lost, unreadable, whole = (visitor.speaker.takes.get() for visitor in crowd)
     as_before_the_upgrade()
-    default_storage.delete(files.key(lost.pk, "original"))
-    files.write(unreadable.pk, "original", b"Just some words.")
+    default_storage.delete(files.key(lost.pk))
+    (settings.MEDIA_ROOT / files.key(unreadable.pk)).write_bytes(b"Just some words.")
     ensure_indexed(Take.objects.all())
 
     assert list(Take.objects.filter(stored_fingerprint=None)) == [lost]

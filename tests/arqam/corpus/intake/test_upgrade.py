@@ -65,13 +65,14 @@ def test_importing_a_chat_again_settles_its_takes_and_no_others(run, vowels, tmp
     run(chat(tmp_path, ("Layla", 1), ("Omar", 2)))
     Source.objects.update(key="whatsapp", licence="CC0", note_digests=[], blocked=blocked)
     Take.objects.update(source=vowels.sources.create(key="waiting", waits_for=Source.objects.get(), blocked=blocked))
+    for speaker in Speaker.objects.all():
+        Speaker.objects.filter(pk=speaker.pk).update(public_id=old_id(vowels, "whatsapp", speaker.name))
+    before = set(Speaker.objects.values_list("public_id"))
     assert released(vowels) == {}
 
     assert run(chat(tmp_path, ("Layla", 1)), "--licence", "MIT")["already_there"] == 1
     assert released(vowels) == ({} if blocked else {"MIT": 3})
-    assert [speaker.public_id == old_id(vowels, "whatsapp", speaker.name) for speaker in Speaker.objects.all()] == [
-        True
-    ] * 2
+    assert set(Speaker.objects.values_list("public_id")) == before
 
 
 def test_speakers_stored_under_folded_names_are_found_again(run, vowels, tmp_path):
