@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -18,8 +20,8 @@ def _one_from_the_north(vowels):
     Study.objects.create(campaign=vowels, quotas=True)
 
 
-def let_the_holds_lapse():
-    Participant.objects.update(held_until=timezone.now())
+def let_the_holds_lapse(days_ago=0):
+    Participant.objects.update(held_until=timezone.now() - timedelta(days=days_ago))
 
 
 def test_of_two_who_saw_the_last_place_one_gets_it(vowels, program):
@@ -46,12 +48,29 @@ def test_an_abandoned_visit_gives_up_its_place_and_a_finished_one_keeps_it(vowel
     assert quotas.full_dialects(vowels) == {"north"}
 
 
-def test_someone_who_has_begun_may_always_finish(vowels):
+def test_someone_who_has_begun_keeps_their_place_for_a_day(vowels):
     halfway = Visitor(vowels)
     halfway.record(sounds.wav(["aa"]), shown_at="[0.2]")
     let_the_holds_lapse()
-    Visitor(vowels)
+    assert FULL in join(vowels).text
     assert halfway.get("record/").status_code == 200
+    let_the_holds_lapse(days_ago=1)
+    Visitor(vowels)
+    assert FULL in halfway.get("record/").text
+
+
+@pytest.mark.parametrize("has_begun", [True, False])
+def test_a_page_that_was_left_open_cannot_put_a_dialect_over_its_target(vowels, has_begun):
+    late = Visitor(vowels)
+    if has_begun:
+        late.record(sounds.wav(["aa"]), shown_at="[0.2]")
+    let_the_holds_lapse(days_ago=1)
+    second = Visitor(vowels)
+    assert late.send(sounds.wav(voice=1)).json()["code"] == "quota_full"
+    let_the_holds_lapse()
+    late.record()
+    assert second.send(sounds.wav(voice=2)).json()["code"] == "quota_full"
+    assert quotas.places_taken(vowels) == {"north": 1}
 
 
 def test_starting_again_under_one_id_needs_no_second_place(vowels):

@@ -16,6 +16,10 @@ from arqam.corpus.models import Campaign, Participant, Speaker, Study
 from arqam.errors import ErrorCode, Refused
 
 HOLD = timedelta(minutes=30)
+# For someone who has sent a take, and so has work to lose.
+_HOLD_ONCE_BEGUN = timedelta(days=1)
+# A hold with less left is renewed under the lock, or a newcomer might be given its place at the same moment.
+_RENEWAL_MARGIN = timedelta(minutes=1)
 
 
 def hold_end() -> datetime:
@@ -32,7 +36,7 @@ def full_dialects(campaign: Campaign, *, id_digest: str = "") -> set[str]:
 
 def places_taken(campaign: Campaign, *, id_digest: str = "") -> Counter[str]:
     """By dialect. Imported speakers, and those from before the study, count as in every other figure."""
-    has_place = Q(finished_at__isnull=False) | Q(held_until__gt=timezone.now())
+    has_place = Q(finished_at__isnull=False) | _is_held_at(timezone.now())
     participants = campaign.participants.filter(has_place, speaker__blocked=False, speaker__merged_into=None)
     if id_digest:
         participants = participants.exclude(id_digest=id_digest)
@@ -49,16 +53,21 @@ def require_place(campaign: Campaign, dialect: str, *, id_digest: str = "") -> N
 
 
 def keep_place(speaker: Speaker) -> None:
-    """Renew a speaker's hold as they come to record. Raises `Refused` if it lapsed, and their dialect has filled.
+    """Renew a speaker's hold, as they come to record or send a take. Call it outside any transaction.
 
-    Someone who has sent a take may always finish.
+    Only a lapsed hold locks the campaign, as enrolling does. Raises `Refused` if their dialect has since filled.
     """
     unfinished = Participant.objects.filter(speaker=speaker, finished_at=None)
     if not unfinished.exists():
         return
+    if unfinished.filter(_is_held_at(timezone.now() + _RENEWAL_MARGIN)).update(held_until=hold_end()):
+        return
     with transaction.atomic():
         campaign = campaigns.lock(speaker.campaign_id)
-        lapsed = unfinished.filter(started=False, held_until__lte=timezone.now()).first()
-        if lapsed:
+        if lapsed := unfinished.exclude(_is_held_at(timezone.now())).first():
             require_place(campaign, speaker.dialect, id_digest=lapsed.id_digest)
         unfinished.update(held_until=hold_end())
+
+
+def _is_held_at(moment: datetime) -> Q:
+    return Q(held_until__gt=moment) | Q(started=True, held_until__gt=moment - (_HOLD_ONCE_BEGUN - HOLD))

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import admission, campaigns
 from arqam.corpus.models import Campaign, Speaker, Take
-from arqam.corpus.studies import participants
+from arqam.corpus.studies import participants, quotas
 from arqam.corpus.takes import files, wav_cache
 from arqam.corpus.words import prompts
 from arqam.corpus.words.respellings import Respeller
@@ -62,6 +62,7 @@ def submit(
     """
     _require_room()
     audio = usable_audio(data)
+    quotas.keep_place(speaker)
     take = Take(
         id=take_id,
         prompt=prompt,
