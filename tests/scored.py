@@ -35,7 +35,9 @@ def crowd(campaign, groups, *, split="test", takes=2):
 
 def version(campaign, clips, heard, name="lstm"):
     """`heard` gives the model's answer for a clip."""
-    number, snapshot = campaign.versions.count() + 1, campaign.snapshots.get_or_create(digest="0" * 64)[0]
+    series = campaign.snapshot_series.get_or_create(selection="all")[0]
+    number = campaign.versions.count() + 1
+    snapshot = campaign.snapshots.get_or_create(series=series, digest="0" * 64)[0]
     curves = [{"step": 1, "loss": 2.0, "accuracy": 0.25, "validation_loss": None, "validation_accuracy": None}]
     run = campaign.runs.create(model_name=name, snapshot=snapshot, status="done", curves=curves)
     key = f"none/{name}-v{number}.arqam"

@@ -204,7 +204,7 @@ def fill(takes=10_000, *, words=10, dialect_count=20, campaigns=1, rows_only=Fal
     add_reviews(copies)
 
     if rows_only:
-        snapshot = campaign.snapshots.create(digest="empty")
+        snapshot = campaign.snapshots.create(series=campaign.snapshot_series.create(selection="all"), digest="empty")
     else:
         link_files()
         snapshot = snapshots.take_snapshot(campaign)

@@ -22,7 +22,7 @@ from arqam.jobs import leases, loose_files
 from arqam.jobs.models import JobStatus
 from arqam.privacy import revoking, scrubbing, sweeping, take_batches
 from arqam.privacy.models import ImportDeletion
-from arqam.training.models import ModelVersion, Snapshot, SnapshotClip
+from arqam.training.models import ModelVersion, Snapshot
 from arqam.training.runs import scheduling
 from arqam.training.versions import promotion
 
@@ -112,8 +112,7 @@ def finish(deletion_id: int) -> None:
 
 
 def _snapshots_trained_on(takes: QuerySet[Take]) -> QuerySet[Snapshot]:
-    in_training = SnapshotClip.objects.filter(take__in=takes, split=Split.TRAIN)
-    return Snapshot.objects.filter(pk__in=in_training.values("snapshot"))
+    return Snapshot.objects.holding(takes, split=Split.TRAIN)
 
 
 @transaction.atomic

@@ -33,7 +33,7 @@ def erase_takes(campaign: Campaign) -> Withdrawal | None:
         return None
     takes = Take.objects.filter(Q(pk__in=theirs) | Q(duplicate_of__in=theirs))
     speaker_ids = set(takes.values_list("speaker_id", flat=True))
-    campaign.snapshots.filter(clips__take__in=theirs, clips__split=Split.TRAIN).update(tainted=True)
+    campaign.snapshots.holding(theirs, split=Split.TRAIN).update(tainted=True)
     keys = revoking.revoke_for_takes(campaign, takes)
     keys += map(files.key, takes.values_list("pk", flat=True))
     job = _store_job(campaign, theirs[0], keys)

@@ -140,7 +140,7 @@ def _erase(speaker: Speaker) -> Withdrawal:
 def _delete_rows(speaker: Speaker, job: Withdrawal) -> None:
     campaign = speaker.campaign
     audit.record(Action.WITHDREW, campaign)
-    campaign.snapshots.filter(clips__take__speaker=speaker, clips__split=Split.TRAIN).update(tainted=True)
+    campaign.snapshots.holding(speaker.takes.all(), split=Split.TRAIN).update(tainted=True)
     # The same recording may have been sent, and refused, under another name.
     takes = Take.objects.filter(Q(speaker=speaker) | Q(duplicate_of__speaker=speaker))
     job.files = revoking.revoke_for(speaker)

@@ -1,5 +1,10 @@
 """Snapshots, the runs that train on them, and the versions that those make."""
 
+import math
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
 from django.db import models
 
 from arqam.corpus.live import ModelRef
@@ -24,35 +29,106 @@ from recognizer.audio import Span
 MOST_SEED = 2**31 - 1
 
 
+class Selection(models.TextChoices):
+    """Which of the usable clips a snapshot has."""
+
+    ALL = "all"
+    TEST = "test"
+    # The few that an automatic version learns from.
+    LESSON = "lesson"
+
+
+class SnapshotSeries(models.Model):
+    """A campaign's snapshots of one selection. They are numbered, and share the rows of unchanged clips."""
+
+    campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="snapshot_series")
+    selection = models.CharField(max_length=12, choices=Selection)
+    # The number of the last snapshot that was begun. No number is used twice.
+    latest = models.PositiveIntegerField(default=0)
+    # The lease of the process that is storing that one.
+    held_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "selection"], name="one_series_per_selection")]
+
+    def __str__(self) -> str:
+        return f"Snapshot series {self.pk}"
+
+
+class SnapshotQuerySet(models.QuerySet["Snapshot"]):
+    def holding(self, takes: Iterable[Take | UUID], *, split: str | None = None) -> "SnapshotQuerySet":
+        """Those that have a clip of one of these takes, in any split or in the one given."""
+        rows = SnapshotClip.objects.filter(clip__take__in=takes)
+        if split:
+            rows = rows.filter(split=split)
+        lives = list(rows.values_list("series", "since", "until").distinct())
+        candidates = self.filter(series__in={series for series, _since, _until in lives})
+        held = [
+            snapshot.pk
+            for snapshot in candidates
+            if any(
+                series == snapshot.series_id and since <= snapshot.number < (until or math.inf)
+                for series, since, until in lives
+            )
+        ]
+        return self.filter(pk__in=held)
+
+
 class Snapshot(models.Model):
     """The approved clips at one moment. Only a withdrawal changes it."""
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="snapshots")
+    series = models.ForeignKey(SnapshotSeries, on_delete=models.CASCADE, related_name="snapshots")
+    number = models.PositiveIntegerField(default=0)
+    # Empty until all its clips are stored.
     digest = models.CharField(max_length=64)
     # One of its training speakers has withdrawn, so what was trained on it must be retired.
     tainted = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = SnapshotQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"Snapshot {self.digest[:8]}"
 
+    @property
+    def clips(self) -> models.QuerySet["SnapshotClip"]:
+        """Its rows. Other snapshots share them, so each is given `snapshot_id`, to say whose it was read as."""
+        rows = SnapshotClip.objects.of(self.series_id, self.number)
+        return rows.annotate(snapshot_id=models.Value(self.pk))
+
+
+class SnapshotClipQuerySet(models.QuerySet["SnapshotClip"]):
+    def of(self, series: Any, number: Any) -> "SnapshotClipQuerySet":
+        """The rows of the snapshot with this number in this series. Either may be an `OuterRef`."""
+        return self.filter(models.Q(until=None) | models.Q(until__gt=number), series=series, since__lte=number)
+
 
 class SnapshotClip(models.Model):
-    """A clip in a snapshot.
+    """A clip as it was in some snapshots of a series: from number `since`, up to but not in number `until`.
 
-    A copy of what the clip was, since reviewers may change it later. With no label it is a stray sound.
+    A copy, since reviewers may change the clip later. With no label it is a stray sound.
     """
 
-    snapshot = models.ForeignKey(Snapshot, on_delete=models.CASCADE, related_name="clips")
+    series = models.ForeignKey(SnapshotSeries, on_delete=models.CASCADE, related_name="+", db_index=False)
+    since = models.PositiveIntegerField()
+    until = models.PositiveIntegerField(null=True)
     clip = models.ForeignKey(Clip, on_delete=models.CASCADE, related_name="+")
-    take = models.ForeignKey(Take, on_delete=models.CASCADE, related_name="+")
     label = models.CharField(max_length=100, blank=True)
     start = models.FloatField()
     end = models.FloatField()
     split = models.CharField(max_length=12, choices=Split)
 
+    objects = SnapshotClipQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["series", "clip"], name="snapshot_clips_in_order"),
+            models.Index(fields=["series", "until"], condition=models.Q(until__isnull=False), name="ended_clips"),
+        ]
+
     def __str__(self) -> str:
-        return f"Clip {self.clip_id} in snapshot {self.snapshot_id}"
+        return f"Clip {self.clip_id} since snapshot {self.since}"
 
     @property
     def span(self) -> Span:

@@ -25,8 +25,8 @@ SETTINGS = {
 }
 # The rest of what a campaign owns: what it has collected, and what was made from that.
 NOT_SETTINGS = """
-    Clip EntryLink Evaluation Experiment Import ModelVersion Participant Release Respelling Snapshot Source Speaker Take
-    TestSet Tombstone TrainingRun Withdrawal
+    Clip EntryLink Evaluation Experiment Import ModelVersion Participant Release Respelling Snapshot SnapshotSeries
+    Source Speaker Take TestSet Tombstone TrainingRun Withdrawal
 """
 
 

@@ -28,7 +28,7 @@ from arqam.corpus.takes.tasks import index_takes
 from arqam.privacy import digests
 from arqam.privacy.withdrawal import withdraw
 from arqam.training.evaluation.after_training import score_splits
-from arqam.training.models import HELD_OUT, SnapshotClip
+from arqam.training.models import HELD_OUT
 from arqam.training.runs.partitions import Partition
 from arqam.training.runs.snapshots import take_snapshot
 from recognizer.audio import Audio
@@ -94,7 +94,7 @@ def test_a_shared_word_is_released_and_snapshotted_only_in_the_more_exposed_spli
 
     assert (report["clips"], report["left_out"]) == (10, {"duplicate": 2})
     assert [row["label"] for row in rows_of(tmp_path / "out") if row["split"] == "test"] == [*sounds.WORDS, "oo"]
-    assert list(take_snapshot(take.campaign).clips.filter(take=take).values_list("label", flat=True)) == ["oo"]
+    assert list(take_snapshot(take.campaign).clips.filter(clip__take=take).values_list("label", flat=True)) == ["oo"]
 
 
 def test_a_clip_stays_in_a_release_that_lacks_its_copy(crowd, admin, tmp_path):
@@ -113,7 +113,7 @@ def test_a_voice_that_is_in_training_too_is_not_scored(crowd, admin, vowels, sta
         return [split for split, found in by_split.items() for _ in found.outcomes]
 
     assert scored(validation=validation, test=test) == ["validation"] * 3
-    assert scored(**{HELD_OUT: SnapshotClip.objects.exclude(split="train")}) == [HELD_OUT] * 3
+    assert scored(**{HELD_OUT: clips.exclude(split="train")}) == [HELD_OUT] * 3
 
 
 def test_a_reencoded_recording_of_a_starters_speaker_is_for_training_only(digits, corpora, starter):

@@ -41,8 +41,8 @@ MOVED = """
     corpus.Source corpus.Speaker corpus.Study corpus.Take corpus.Tombstone corpus.Vote corpus.WordDetails
     privacy.ImportDeletion privacy.Withdrawal privacy.Withdrawal_remaining releases.Release releases.ReleasedSpeaker
     training.Evaluation training.Experiment training.ModelVersion training.Outcome training.OutsideRecording
-    training.OutsideSpeaker training.Snapshot training.SnapshotClip training.StringOutcome training.TestSet
-    training.TrainingRun
+    training.OutsideSpeaker training.Snapshot training.SnapshotClip training.SnapshotSeries training.StringOutcome
+    training.TestSet training.TrainingRun
 """
 # What an arrival changes on purpose, beside ids.
 CHANGED = {*Campaign.OF_A_MOVE, "slug", "reviewer"}

@@ -48,7 +48,7 @@ def test_every_speaker_counts_once_in_the_api_and_on_the_page(vowels, crowd, res
     scored = Counter(held_out.values_list("clip__take__speaker", flat=True))
     assert scored == {visitor.speaker.pk: 3 for visitor in crowd}
     for run in runs.all():
-        taught = Speaker.objects.filter(pk__in=partition(run, run.snapshot).train.values("take__speaker"))
+        taught = Speaker.objects.filter(pk__in=partition(run, run.snapshot).train.values("clip__take__speaker"))
         assert {speaker.split for speaker in taught} == {"train"}
         of_run = Outcome.objects.filter(evaluation__version__run=run)
         assert not of_run.filter(clip__take__speaker__in=taught)

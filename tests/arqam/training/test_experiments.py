@@ -104,7 +104,7 @@ def test_no_run_is_scored_on_a_speaker_it_trained_on(vowels, researcher, preset,
     assert [run.notes["speakers"] for run in runs] == trained
     assert [line["test"]["speakers"] for line in lines] == reported
     for run in runs:
-        taught = set(partition(run, run.snapshot).train.values_list("take__speaker", "split"))
+        taught = set(partition(run, run.snapshot).train.values_list("clip__take__speaker", "split"))
         held.append(set(results.load(run.version, "held_out").speaker))
         assert {split for _, split in taught} == {"train"}
         assert not run.version.evaluations.filter(outcomes__clip__take__speaker__in=[speaker for speaker, _ in taught])

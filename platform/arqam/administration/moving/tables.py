@@ -36,6 +36,7 @@ RESET = {
     "corpus.Take.held_by",
     "corpus.Take.held_until",
     "privacy.Withdrawal.files",
+    "training.SnapshotSeries.held_until",
     "training.TestSet.checked_withdrawals",
 }
 

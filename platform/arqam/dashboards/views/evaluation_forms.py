@@ -106,7 +106,8 @@ class OutsideSetForm(_InCampaign):
 
 
 def _test_set_choices(campaign: Campaign) -> list[tuple[object, object]]:
-    has_clips = Exists(SnapshotClip.objects.filter(snapshot=OuterRef("snapshot"), split=Split.TEST))
+    frozen = SnapshotClip.objects.of(OuterRef("snapshot__series"), OuterRef("snapshot__number"))
+    has_clips = Exists(frozen.filter(split=Split.TEST))
     offered = test_sets.offered(campaign)
     listed = [*offered.filter(split=OUTSIDE), *offered.filter(Q(has_clips))[:_PAST_SETS_OFFERED]]
     return [("", _("The test speakers as they are now")), *((one.pk, dated_title(one)) for one in listed)]

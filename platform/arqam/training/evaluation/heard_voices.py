@@ -33,7 +33,7 @@ def in_campaign(campaign: Campaign, bundle: Bundle | None) -> set[int]:
 
 def _takes_in_training(snapshot: Snapshot) -> Q:
     """Every take by a speaker whom the snapshot has in training."""
-    return Q(speaker__in=snapshot.clips.filter(split=Split.TRAIN).values("take__speaker"))
+    return Q(speaker__in=snapshot.clips.filter(split=Split.TRAIN).values("clip__take__speaker"))
 
 
 def _also_in(campaign: Campaign, elsewhere: Snapshot) -> set[int]:

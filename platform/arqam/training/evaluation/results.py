@@ -117,10 +117,11 @@ def of_counted_speakers(evaluation: Evaluation, traits: Mapping[str, str]) -> Q:
     speakers = answer_groups.speakers_with(campaign, traits)
     if test_set.split == HELD_OUT:
         # A held-out speaker may since have been merged with one whom the run trained on.
-        merged = SnapshotClip.objects.filter(snapshot=test_set.snapshot, take__speaker__aliases__isnull=False)
+        frozen = test_set.snapshot.clips if test_set.snapshot else SnapshotClip.objects.none()
+        merged = frozen.filter(clip__take__speaker__aliases__isnull=False)
         scored = evaluation.outcomes.values("clip")
         trained = merged.filter(split=Split.TRAIN).exclude(label="").exclude(clip__in=scored)
-        speakers = speakers.exclude(pk__in=trained.values("take__speaker"))
+        speakers = speakers.exclude(pk__in=trained.values("clip__take__speaker"))
     else:
         # A copy may have been found, or have joined the training split, after the model was scored.
         speakers = speakers.filter(split=test_set.split).exclude(pk__in=exposure.speakers_heard_in_training(campaign))

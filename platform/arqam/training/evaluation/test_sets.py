@@ -15,12 +15,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, ClipStatus, RejectReason, Split
+from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.takes import files
 from arqam.corpus.words.respellings import Respeller
 from arqam.errors import ErrorCode, Refused
-from arqam.training.models import OUTSIDE, OutsideRecording, Snapshot, SnapshotClip, TestSet
-from arqam.training.runs import snapshots
+from arqam.storage.databases import one_moment
+from arqam.training.models import OUTSIDE, OutsideRecording, Selection, Snapshot, SnapshotClip, TestSet
+from arqam.training.runs import freezing, snapshots
 from recognizer.audio import Audio, Span
 from recognizer.audio.decoding import decode
 
@@ -52,27 +53,44 @@ class Item:
         return {"clip_id": self.id} if self.id > 0 else {"recording_id": -self.id}
 
 
-@transaction.atomic
 def current(campaign: Campaign) -> TestSet:
-    """The campaign's test speakers as they are now. Raises `Refused` if they have no approved clip."""
-    campaign = campaigns.lock(campaign.pk)
+    """The campaign's test speakers as they are now. Raises `Refused` if they have no approved clip. Hold no lock."""
+    with one_moment():
+        clips = _test_clips(Campaign.with_deleted.get(pk=campaign.pk))
+        digest = _digest(clips.values_list(freezing.FIRST_CLIP_ID, *_FROZEN))
+    known = campaign.test_sets.filter(split=Split.TEST, digest=digest).first()
+    return known or of_snapshot(freezing.freeze(campaign.pk, Selection.TEST, _test_clips), Split.TEST)
+
+
+def _test_clips(campaign: Campaign) -> QuerySet[Clip]:
     clips = snapshots.usable_clips(campaign).filter(take__speaker__split=Split.TEST)
     if not clips.exclude(label="").exists():
         message = _("There is no approved clip from a test speaker yet. Approve some, or choose an outside test set.")
         raise Refused(message, ErrorCode.TOO_LITTLE_DATA)
-    digest = _digest(clips.values_list(snapshots.FIRST_CLIP_ID, *_FROZEN))
-    known = campaign.test_sets.filter(split=Split.TEST, digest=digest).first()
-    return known or of_snapshot(snapshots.freeze(campaign, clips), Split.TEST)
+    return clips
 
 
 def of_snapshot(snapshot: Snapshot, split: str) -> TestSet:
-    """The set of one split. Snapshots with the same test clips share theirs. Call with the campaign locked."""
+    """The set of one split. Snapshots with the same test clips share theirs. Raises `Refused`."""
     test_sets = snapshot.campaign.test_sets
     if split != Split.TEST:
         return test_sets.create(split=split, snapshot=snapshot)
     first_clip_id = F("clip_id") - snapshot.campaign.clip_shift
     digest = _digest(snapshot.clips.filter(split=split).values_list(first_clip_id, *_FROZEN))
-    return test_sets.get_or_create(split=split, digest=digest, defaults={"snapshot": snapshot})[0]
+    with transaction.atomic():
+        campaigns.lock(snapshot.campaign_id)
+        if not Snapshot.objects.filter(pk=snapshot.pk).exists():
+            raise _unknown()
+        return test_sets.get_or_create(split=split, digest=digest, defaults={"snapshot": snapshot})[0]
+
+
+def _unknown() -> Refused:
+    return Refused(_("This campaign has no such test set. It may have been deleted."), ErrorCode.UNKNOWN_TEST_SET)
+
+
+def frozen_clips(test_set: TestSet) -> QuerySet[SnapshotClip]:
+    """The clips of one of a campaign's own sets."""
+    return test_set.snapshot.clips.filter(split=test_set.split) if test_set.snapshot else SnapshotClip.objects.none()
 
 
 def _digest(clips: Iterable[tuple[object, ...]]) -> str:
@@ -90,7 +108,7 @@ def find(campaign: Campaign, wanted: int | str | None) -> TestSet:
         return current(campaign)
     test_set = offered(campaign).filter(pk=str(wanted)).first() if _ID.fullmatch(str(wanted)) else None
     if test_set is None:
-        raise Refused(_("This campaign has no such test set. It may have been deleted."), ErrorCode.UNKNOWN_TEST_SET)
+        raise _unknown()
     return test_set
 
 
@@ -98,15 +116,15 @@ def items(test_set: TestSet) -> list[Item]:
     """All that an `offered` set holds."""
     if test_set.is_outside:
         return _outside_items(test_set)
-    clips = SnapshotClip.objects.filter(snapshot=test_set.snapshot, split=test_set.split)
+    clips = frozen_clips(test_set)
     return words_of(clips) + strings_of(test_set.campaign, clips)
 
 
 def words_of(clips: QuerySet[SnapshotClip]) -> list[Item]:
     """The labelled clips, cut from their originals, which is what a bundle would get from the files."""
     original = lru_cache(_CACHED_TAKES)(files.original_audio)
-    labelled = clips.exclude(label="").order_by("take_id", "clip_id")
-    rows = snapshots.read(labelled, "clip_id", "take__speaker_id", "take_id", "start", "end")
+    labelled = clips.exclude(label="").order_by("clip__take_id", "clip_id")
+    rows = snapshots.read(labelled, "clip_id", "clip__take__speaker_id", "clip__take_id", "start", "end")
     return [
         Item(clip_id, speaker, (label,), partial(_cut, original, take_id, Span(start, end)))
         for label, clip_id, speaker, take_id, start, end in rows
@@ -115,10 +133,10 @@ def words_of(clips: QuerySet[SnapshotClip]) -> list[Item]:
 
 def strings_of(campaign: Campaign, clips: QuerySet[SnapshotClip]) -> list[Item]:
     """The strings whose every sound is among these clips, so that their labels tell all that was said."""
-    of_strings = clips.filter(take__is_string=True).order_by("start")
-    sounds = campaign.clips.filter(take__in=of_strings.values("take")).exclude(status=ClipStatus.REPLACED)
+    of_strings = clips.filter(clip__take__is_string=True).order_by("start")
+    sounds = campaign.clips.filter(take__in=of_strings.values("clip__take")).exclude(status=ClipStatus.REPLACED)
     takes = defaultdict(list)
-    for label, clip_id, *take in snapshots.read(of_strings, "clip_id", "take_id", "take__speaker_id"):
+    for label, clip_id, *take in snapshots.read(of_strings, "clip_id", "clip__take_id", "clip__take__speaker_id"):
         takes[tuple(take)].append((clip_id, label))
     listed = {clip_id for clips_of_take in takes.values() for clip_id, _label in clips_of_take}
     incomplete = {take_id for clip_id, take_id in sounds.values_list("pk", "take_id") if clip_id not in listed}

@@ -16,8 +16,8 @@ from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, Split
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
-from arqam.training.models import Purpose, Snapshot, TrainingRun
-from arqam.training.runs import changes, examples, snapshots
+from arqam.training.models import Purpose, Selection, Snapshot, TrainingRun
+from arqam.training.runs import changes, examples, freezing, snapshots
 from arqam.training.runs.partitions import Partition
 from arqam.training.versions import promotion
 from recognizer.errors import TooLittleData
@@ -113,12 +113,12 @@ def _newest_of_each_word(clips: QuerySet[Clip], each: int) -> list[int]:
 
 
 def _lesson_digest(campaign: Campaign) -> str:
-    return snapshots.digest_of(_lesson(campaign))
+    return freezing.digest_of(_lesson(campaign))
 
 
 def take_snapshot(campaign: Campaign) -> Snapshot:
-    """The snapshot that an automatic run learns from. Call with the campaign locked."""
-    return snapshots.freeze(campaign, _lesson(campaign))
+    """The snapshot that an automatic run learns from. Hold no lock."""
+    return freezing.freeze(campaign.pk, Selection.LESSON, _lesson)
 
 
 def fit(run: TrainingRun, clips: Partition, monitor: Monitor) -> Bundle:

@@ -24,7 +24,7 @@ def from_clips(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
     """An example for each clip or, if there are too many, for those of a random share of the takes."""
     share = _MOST_CLIPS / max(1, clips.count())
     rng = random.Random(seed)
-    rows = snapshots.read(clips, "take__speaker_id", "take_id", "start", "end")
+    rows = snapshots.read(clips, "clip__take__speaker_id", "clip__take_id", "start", "end")
     # By the take, since one clip costs as much to decode as all of them.
     is_drawn: dict[uuid.UUID, bool] = defaultdict(lambda: rng.random() < share)
     spool = wavs.ClipSpool()
@@ -37,9 +37,9 @@ def from_clips(clips: QuerySet[SnapshotClip], *, seed: int) -> list[Example]:
 
 def pauses(in_training: QuerySet[SnapshotClip]) -> list[Floats]:
     """The longest pause of some training speakers' notes: real rooms and real phones, to mix into other strings."""
-    notes = Take.objects.filter(pk__in=in_training.values("take"), already_cut=False, missing=[]).order_by("pk")
+    notes = Take.objects.filter(pk__in=in_training.values("clip__take"), already_cut=False, missing=[])
     noises = []
-    for take in notes[:_MOST_PAUSES].prefetch_related("clips"):
+    for take in notes.order_by("pk")[:_MOST_PAUSES].prefetch_related("clips"):
         longest = _longest_pause(take)
         if longest and longest.seconds > _SHORTEST_PAUSE_SECONDS:
             noises += [pause.samples for pause in wavs.read_clips(take.id, [longest])]

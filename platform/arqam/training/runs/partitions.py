@@ -32,30 +32,30 @@ def partition(run: TrainingRun, snapshot: Snapshot) -> Partition:
         return Partition(train, {Split.VALIDATION: validation})
     match run.partition:
         case {"dialect": dialect}:
-            held = Q(take__speaker__dialect=dialect)
+            held = Q(clip__take__speaker__dialect=dialect)
         case {"only_speaker": speaker_id}:
-            own = train.filter(take__speaker=speaker_id)
+            own = train.filter(clip__take__speaker=speaker_id)
             taught, kept_out = one_speaker.divide(own, one_speaker.words_of(run.campaign))
             return Partition(taught, {Split.VALIDATION: validation.none()}, kept_out)
         case {"speaker_ids": speaker_ids}:
-            held = Q(take__speaker__in=speaker_ids)
+            held = Q(clip__take__speaker__in=speaker_ids)
         case {"fold": fold, "folds": folds}:
-            held = Q(take__speaker__in=_shuffled_speakers(train, run.seed)[fold - 1 :: folds])
+            held = Q(clip__take__speaker__in=_shuffled_speakers(train, run.seed)[fold - 1 :: folds])
         case {"percent": percent}:
             speakers = _shuffled_speakers(train, run.seed)
             how_many = max(1, round(len(speakers) * percent / 100))
-            held = Q(take__speaker__in=speakers[:how_many])
+            held = Q(clip__take__speaker__in=speakers[:how_many])
         case {"speakers": count}:
-            fewer = train.filter(take__speaker__in=_shuffled_speakers(train, run.seed)[:count])
+            fewer = train.filter(clip__take__speaker__in=_shuffled_speakers(train, run.seed)[:count])
             return Partition(fewer, {Split.VALIDATION: validation, Split.TEST: test})
         case _:
             return Partition(train, {Split.VALIDATION: validation, Split.TEST: test})
-    named = clips.filter(held, take__speaker__known=True)
+    named = clips.filter(held, clip__take__speaker__known=True)
     return Partition(train.exclude(held), {Split.VALIDATION: validation.exclude(held), HELD_OUT: named})
 
 
 def _shuffled_speakers(clips: QuerySet[SnapshotClip], seed: int) -> list[int]:
-    named = clips.filter(take__speaker__known=True).order_by("take__speaker_id")
-    speakers = list(named.values_list("take__speaker_id", flat=True).distinct())
+    named = clips.filter(clip__take__speaker__known=True).order_by("clip__take__speaker_id")
+    speakers = list(named.values_list("clip__take__speaker_id", flat=True).distinct())
     random.Random(seed).shuffle(speakers)
     return speakers

@@ -1,26 +1,19 @@
 """Which clips training may use, and freezing them as a snapshot."""
 
-import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from arqam.corpus import campaigns
 from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.takes import exposure
 from arqam.corpus.words.respellings import Respeller
-from arqam.jobs.batches import batched
-from arqam.training.models import Snapshot, SnapshotClip
+from arqam.training.models import Selection, Snapshot, SnapshotClip
+from arqam.training.runs.freezing import digest_of, freeze
 from recognizer.errors import TooLittleData
 
-_ROWS_PER_INSERT = 2000
 _MISSING_WORDS_NAMED = 30
-_FIELDS = ("pk", "take_id", "label", "start", "end", "take__speaker__split")
-# A clip's id where its campaign began. Digests use it, so that they outlast a move to another instance.
-FIRST_CLIP_ID = F("pk") - F("campaign__clip_shift")
 
 
 def usable_clips(campaign: Campaign) -> QuerySet[Clip]:
@@ -38,11 +31,11 @@ def usable_clips(campaign: Campaign) -> QuerySet[Clip]:
 
 def read(clips: QuerySet[SnapshotClip], *fields: str) -> Iterator[tuple[Any, ...]]:
     """Each clip's label as it is spelled today, and then these fields. Words retired since the snapshot are skipped."""
-    first = clips.select_related("snapshot__campaign").first()
-    if first is None:
+    snapshot = Snapshot.objects.filter(pk__in=clips.order_by().values("snapshot_id")[:1]).first()  # type: ignore[misc]
+    if snapshot is None:
         return
-    campaign = first.snapshot.campaign
-    respelled = Respeller(campaign, first.snapshot.created_at)
+    campaign = snapshot.campaign
+    respelled = Respeller(campaign, snapshot.created_at)
     retired = set(campaign.retired_words)
     for label, *values in clips.values_list("label", *fields).iterator():
         if (word := respelled(label)) not in retired:
@@ -52,15 +45,6 @@ def read(clips: QuerySet[SnapshotClip], *fields: str) -> Iterator[tuple[Any, ...
 def corpus_digest(campaign: Campaign) -> str:
     """A digest of the usable clips, which changes whenever training on them could."""
     return digest_of(usable_clips(campaign))
-
-
-def digest_of(clips: QuerySet[Clip]) -> str:
-    """A digest of all that a snapshot keeps of these clips. It reads every one."""
-    digest = hashlib.sha256()
-    speaker = F("take__speaker_id") - F("campaign__speaker_shift")
-    for row in clips.values_list(FIRST_CLIP_ID, *_FIELDS[1:], speaker).iterator():
-        digest.update(repr(row).encode())
-    return digest.hexdigest()
 
 
 def words_in_training(campaign: Campaign) -> set[str]:
@@ -85,28 +69,23 @@ def require_enough(campaign: Campaign) -> None:
         raise TooLittleData(message % {"words": named, "approved": approved.count(), "pending": pending})
 
 
-@transaction.atomic
 def take_snapshot(campaign: Campaign) -> Snapshot:
-    """The snapshot of the usable clips as they are now. An equal one is reused."""
-    campaigns.lock(campaign.pk)
+    """The snapshot of the usable clips as they are now. An equal one is reused. Hold no lock."""
+    return freeze(campaign.pk, Selection.ALL, _usable_if_enough)
+
+
+def _usable_if_enough(campaign: Campaign) -> QuerySet[Clip]:
     require_enough(campaign)
-    return freeze(campaign, usable_clips(campaign))
-
-
-def freeze(campaign: Campaign, clips: QuerySet[Clip]) -> Snapshot:
-    """The snapshot of these clips. Call with the campaign locked."""
-    snapshot, is_new = campaign.snapshots.get_or_create(digest=digest_of(clips), tainted=False)
-    if not is_new:
-        return snapshot
-    rows = clips.values_list(*_FIELDS).iterator()
-    for batch in batched(rows, _ROWS_PER_INSERT):
-        SnapshotClip.objects.bulk_create(
-            SnapshotClip(snapshot=snapshot, clip_id=pk, take_id=take, label=label, start=start, end=end, split=split)
-            for pk, take, label, start, end, split in batch
-        )
-    return snapshot
+    return usable_clips(campaign)
 
 
 def delete_unused(among: QuerySet[Snapshot]) -> None:
-    """Delete those snapshots that no run learned from and no model was scored on."""
-    among.filter(runs=None).exclude(test_sets__evaluations__isnull=False).delete()
+    """Delete those snapshots that no run learned from and no model was scored on, with the rows that no other has."""
+    unused = among.filter(runs=None).exclude(digest="").exclude(test_sets__evaluations__isnull=False)
+    series = set(unused.values_list("series", flat=True))
+    unused.delete()
+    holders = Snapshot.objects.filter(
+        series=OuterRef("series"), number__gte=OuterRef("since"), number__lt=OuterRef("until")
+    )
+    # The rows that have not ended stay, for the next snapshot to share.
+    SnapshotClip.objects.filter(~Exists(holders), series__in=series, until__isnull=False).delete()

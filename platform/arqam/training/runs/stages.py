@@ -68,7 +68,7 @@ def _train(run: TrainingRun, fit: Fit, monitor: RunMonitor) -> None:
         raise Abandoned
     run.corpus_digest = snapshot.digest
     run.code_version = monitoring.code_version()
-    leases.update(run, snapshot=snapshot, corpus_digest=snapshot.digest, code_version=run.code_version, curves=[])
+    leases.update(run, corpus_digest=snapshot.digest, code_version=run.code_version, curves=[])
     shutil.rmtree(monitoring.log_folder(run), ignore_errors=True)
     clips = partition(run, snapshot)
     began = time.monotonic()
@@ -77,19 +77,24 @@ def _train(run: TrainingRun, fit: Fit, monitor: RunMonitor) -> None:
     _score_and_store(run, snapshot, clips, bundle, monitor)
 
 
-@transaction.atomic
 def _snapshot_for(run: TrainingRun) -> Snapshot:
-    """The first run of an experiment takes the snapshot for all of them."""
-    campaigns.lock(run.campaign_id)
-    if run.purpose == Purpose.AUTOMATIC:
-        return automatic.take_snapshot(run.campaign)
-    if earlier := Snapshot.objects.filter(runs=run).first():
-        # A run for the live model that is started again learns from today's clips.
-        return snapshots.take_snapshot(run.campaign) if run.purpose == Purpose.LIVE else earlier
-    snapshot = snapshots.take_snapshot(run.campaign)
-    if run.experiment:
-        run.experiment.runs.update(snapshot=snapshot)
-    return snapshot
+    """Give a run its snapshot. The first run of an experiment takes it for all of them."""
+    # A run for the live model that is started again learns from today's clips.
+    is_afresh = run.purpose in (Purpose.LIVE, Purpose.AUTOMATIC)
+    given = Snapshot.objects.none() if is_afresh else Snapshot.objects.filter(runs=run)
+    take = automatic.take_snapshot if run.purpose == Purpose.AUTOMATIC else snapshots.take_snapshot
+    while (earlier := given.first()) is None:
+        snapshot = take(run.campaign)
+        with transaction.atomic():
+            campaigns.lock(run.campaign_id)
+            # Meanwhile another run of the experiment may have taken one, or a reused one have been pruned.
+            if given.exists() or not Snapshot.objects.filter(pk=snapshot.pk).exists():
+                continue
+            if run.experiment:
+                run.experiment.runs.update(snapshot=snapshot)
+            leases.update(run, snapshot=snapshot)
+            return snapshot
+    return earlier
 
 
 def _score_and_store(

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns, dialects
 from arqam.corpus.live import ModelRef, load_bundle
-from arqam.corpus.models import Campaign, Split
+from arqam.corpus.models import Campaign, Split, Take
 from arqam.corpus.words.respellings import Respeller
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
@@ -96,9 +96,8 @@ def _licences_and_credits(snapshot: Snapshot) -> tuple[list[str], list[str]]:
     """Those of a snapshot's training clips."""
     licences: set[str] = set()
     credits: set[str] = set()
-    terms = snapshot.clips.filter(split=Split.TRAIN).values_list(
-        "take__licence", "take__consent__licence", "take__source__licence", "take__source__credit"
-    )
+    takes = Take.objects.filter(pk__in=snapshot.clips.filter(split=Split.TRAIN).values("clip__take"))
+    terms = takes.values_list("licence", "consent__licence", "source__licence", "source__credit")
     for of_take, of_consent, of_source, credit in terms.distinct():
         licences.add(of_take or of_consent or of_source or "None recorded")
         credits.update((credit or "").splitlines())

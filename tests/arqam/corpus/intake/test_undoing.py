@@ -16,7 +16,7 @@ from arqam.privacy.models import ImportDeletion
 from arqam.privacy.withdrawal import withdraw
 from arqam.releases import building
 from arqam.training.models import Verdict
-from arqam.training.runs import snapshots
+from arqam.training.runs import freezing, snapshots
 from tests import cast, sounds
 from tests.arqam.corpus.intake.conftest import IMPORTED, TABLE, form_in, stored, zipped
 
@@ -50,7 +50,7 @@ def export(campaign, out):
 
 
 def freeze(campaign):
-    return snapshots.freeze(campaign, snapshots.usable_clips(campaign))
+    return freezing.freeze(campaign.pk, "all", snapshots.usable_clips)
 
 
 def delete(*arguments):

@@ -43,7 +43,7 @@ def says_whose(entry: PlanEntry, take: Take) -> bool:
 
 def _was_used(take: Take) -> bool:
     campaign = take.campaign
-    in_a_snapshot = campaign.snapshots.filter(clips__take=take).exists()
+    in_a_snapshot = campaign.snapshots.holding([take]).exists()
     return in_a_snapshot or campaign.releases.filter(released_speakers__speaker=take.speaker_id).exists()
 
 

@@ -16,7 +16,7 @@ from arqam.releases import utterances
 from arqam.training.evaluation import test_sets
 from arqam.training.evaluation.outside_models.table_files import Prediction
 from arqam.training.evaluation.test_sets import Item
-from arqam.training.models import SnapshotClip, TestSet
+from arqam.training.models import TestSet
 from recognizer.text.spelling import fold_cell
 
 _RELEASE_ID = re.compile(r"(?P<pseudonym>s[0-9a-f]{12})-(?P<clip>[0-9]{9})")
@@ -106,8 +106,8 @@ class _ImportedClips:
 
     def __init__(self, test_set: TestSet, predictions: Sequence[Prediction]) -> None:
         campaign = test_set.campaign
-        clips = SnapshotClip.objects.filter(snapshot=test_set.snapshot, split=test_set.split).exclude(label="")
-        self._clip_of_take = dict(clips.values_list("take_id", "clip_id"))
+        clips = test_sets.frozen_clips(test_set).exclude(label="")
+        self._clip_of_take = dict(clips.values_list("clip__take_id", "clip_id"))
         self._endings = {row.name: file_names.keyed_endings(row.name, campaign.key_file) for row in predictions}
         base_names = {endings[-1] for endings in self._endings.values() if endings}
         self._paths = _PathIndex[uuid.UUID]()

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
-from django.db import transaction
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from arqam.accounts.audit import Action
-from arqam.corpus import campaigns
 from arqam.corpus.commands import CampaignCommand
 from arqam.corpus.intake.inputs.input_files import MAX_TEXT_BYTES, open_path
 from arqam.corpus.live import ModelRef
@@ -120,9 +118,7 @@ class Command(CampaignCommand):
             self.note(line)
         return added.test_set
 
-    @transaction.atomic
     def _of_version(self, wanted: str) -> TestSet:
-        campaigns.lock(self.campaign.pk)
         version = promotion.find_version(self.campaign, wanted)
         snapshot = version.run.snapshot if version.trained_here else None
         if snapshot is None or not snapshot.clips.filter(split=Split.TEST).exists():
