@@ -70,7 +70,7 @@ def qr_code(address: str) -> SafeString:
 
 @register.simple_tag
 def all_campaigns() -> QuerySet[Campaign]:
-    return reachable()
+    return reachable().only("slug", "name", "default_language")
 
 
 @register.simple_tag(takes_context=True)
