@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -14,9 +14,10 @@ from prometheus_client.registry import Collector
 
 from arqam.accounts import actors
 from arqam.accounts.models import Scope
-from arqam.corpus.models import Clip
+from arqam.corpus.models import Campaign, Clip
 from arqam.jobs import heartbeat
 from arqam.operations import readings
+from arqam.storage.databases import one_moment
 
 
 def _gauge(name: str, meaning: str, labels: list[str], samples: Iterable[Sequence[Any]]) -> Metric:
@@ -25,6 +26,19 @@ def _gauge(name: str, meaning: str, labels: list[str], samples: Iterable[Sequenc
     for *label_values, number in samples:
         gauge.add_metric(label_values, number)
     return gauge
+
+
+def _unblocked_clips() -> list[tuple[str, str, int]]:
+    """All of them less the blocked, which is far quicker than asking each clip about its take."""
+    with one_moment():
+        slugs = dict(Campaign.with_deleted.values_list("pk", "slug"))
+        counts = _by_campaign_and_status(Clip.objects.all()) - _by_campaign_and_status(Clip.objects.blocked())
+    return [(slugs[campaign_id], status, count) for (campaign_id, status), count in counts.items()]
+
+
+def _by_campaign_and_status(clips: QuerySet[Clip]) -> Counter[tuple[int, str]]:
+    rows = clips.order_by().values_list("campaign", "status").annotate(count=Count("*"))
+    return Counter({(campaign_id, status): count for campaign_id, status, count in rows})
 
 
 class _Instance(Collector):
@@ -45,8 +59,7 @@ class _Instance(Collector):
         disk = readings.disk()
         yield _gauge("disk_bytes", "The data folder's disk.", ["part"], [("free", disk.free), ("total", disk.total)])
 
-        clips = Clip.objects.unblocked().order_by().values_list("campaign__slug", "status").annotate(Count("pk"))
-        yield _gauge("clips", "Clips that are not blocked.", ["campaign", "status"], clips)
+        yield _gauge("clips", "Clips that are not blocked.", ["campaign", "status"], _unblocked_clips())
         requests = SummaryMetricFamily("arqam_request_seconds", "Requests.", labels=["process", "status", "route"])
         for process in living:
             for labelled, (count, seconds) in process.requests.items():

@@ -51,7 +51,7 @@ def status(request: StaffRequest) -> HttpResponse:
         "backup": backup,
         "backup_is_old": backup is None or backup.created_at < timezone.now() - _BACKUP_IS_OLD_AFTER,
         "bucket": settings.S3_BUCKET,
-        "schedule": [(campaign, scheduling.next_due(campaign)) for campaign in Campaign.objects.all()],
+        "schedule": scheduling.next_due_of_each(Campaign.objects.all()).items(),
     }
     return render(request, "operations/status.html", context)
 

@@ -14,7 +14,8 @@ from django.utils import timezone
 from arqam.corpus.models import Campaign, Import, Take
 from arqam.jobs.batches import batched
 from arqam.operations.models import RecordingsSize
-from arqam.training.models import OutsideRecording
+from arqam.releases.models import Release
+from arqam.training.models import ModelVersion, OutsideRecording
 from arqam.web.ids import parse_uuid
 
 # With more takes than this, or with a bucket, a page shows the last hourly measurement in place of making one.
@@ -39,20 +40,20 @@ class Usage:
 def by_campaign() -> tuple[list[Usage], datetime | None]:
     """Each campaign's usage, the largest first, and when the recordings were measured if it was not just now."""
     measured_at = None
-    if settings.S3_BUCKET or Take.objects.count() > _MOST_TAKES_FOR_A_PAGE:
+    if settings.S3_BUCKET or Take.objects.all()[_MOST_TAKES_FOR_A_PAGE:].exists():
         stored = list(RecordingsSize.objects.all())
         recordings = {row.campaign_id: row.size_bytes for row in stored}
         measured_at = min((row.measured_at for row in stored), default=None)
     else:
         recordings = _recordings()
-    usages = [_usage(campaign, recordings.get(campaign.pk)) for campaign in Campaign.objects.all()]
+    models = Counter(
+        dict(ModelVersion.objects.filter(retired=False).values_list("campaign").annotate(Sum("size_bytes")))
+    )
+    releases: Counter[int] = Counter()
+    for release in Release.objects.only("campaign", "size_bytes", "sha256", "revoked_at"):
+        releases[release.campaign_id] += release.size_bytes if release.downloadable else 0
+    usages = [Usage(one, recordings.get(one.pk), models[one.pk], releases[one.pk]) for one in Campaign.objects.all()]
     return sorted(usages, key=lambda usage: -usage.total), measured_at
-
-
-def _usage(campaign: Campaign, recordings: int | None) -> Usage:
-    models = campaign.versions.filter(retired=False).aggregate(size=Sum("size_bytes", default=0))["size"]
-    releases = sum(release.size_bytes for release in campaign.releases.all() if release.downloadable)
-    return Usage(campaign, recordings, models, releases)
 
 
 def measure() -> None:

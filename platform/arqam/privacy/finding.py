@@ -37,11 +37,12 @@ class Clue(TextChoices):
 def by_name(speakers: QuerySet[Speaker], typed: str) -> list[int]:
     """The ids of those whose name holds the text in any spelling, or whose id on the site starts with it."""
     wanted = fold_cell(typed)
+    start_of_id = wanted.replace("-", "") or "-"
     rows = speakers.values_list("pk", "merged_into", "name", "public_id") if wanted else []
     return [
         merged_into or pk
         for pk, merged_into, name, public_id in rows
-        if wanted in fold(name) or public_id.hex.startswith(wanted.replace("-", "") or "-")
+        if (name and wanted in fold(name)) or public_id.hex.startswith(start_of_id)
     ]
 
 

@@ -20,6 +20,8 @@ def revoke_for(speaker: Speaker) -> list[str]:
 
 def holding_takes(campaign: Campaign, takes: QuerySet[Take]) -> list[Release]:
     """The releases that are not revoked yet, and hold a clip of these takes."""
+    if not ReleasedSpeaker.objects.filter(release__campaign=campaign, release__revoked_at=None).exists():
+        return []
     clip_pks = _clip_pks(takes)
     rows = ReleasedSpeaker.objects.filter(release__revoked_at=None, speaker__in=_released_as(takes))
     by_release = rows.values_list("release_id", "clip_ids").iterator()
@@ -37,7 +39,7 @@ def revoke_for_takes(campaign: Campaign, takes: QuerySet[Take]) -> list[str]:
 
 
 def _clip_pks(takes: QuerySet[Take]) -> set[int]:
-    return set(Clip.objects.filter(take__in=takes).values_list("pk", flat=True))
+    return set(Clip.objects.filter(take__in=takes).order_by().values_list("pk", flat=True))
 
 
 def _released_as(takes: QuerySet[Take]) -> QuerySet[Speaker]:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from arqam.accounts.models import User
 from arqam.corpus.campaigns import reachable
+from arqam.corpus.models import Take
 from arqam.corpus.review import queue
 from arqam.corpus.review.queue import Filters
 from arqam.jobs.models import UNFINISHED
@@ -24,7 +25,8 @@ def waiting_work(reviewer: User, filters: Filters) -> list[dict[str, str]]:
         (_("Takes that wait for another reviewer"), for_others, ""),
         (_("Takes that are still being processed"), unprocessed, ""),
     ]
-    for other in reachable().exclude(pk=campaign.pk):
+    with_work = Take.objects.filter(needs_review=True).values("campaign")
+    for other in reachable().exclude(pk=campaign.pk).filter(pk__in=with_work):
         title = _("Takes waiting in %(campaign)s") % {"campaign": isolated(other)}
         kinds.append((title, queue.waiting_for(reviewer, Filters(other)).count(), campaign_url("desk", other.slug)))
     return [{"text": f"{title}: {count}", "url": url} for title, count, url in kinds if count > 0]

@@ -34,6 +34,17 @@ class TakeQuerySet(models.QuerySet["Take"]):
     def unblocked(self) -> "TakeQuerySet":
         return self.exclude(_is_blocked())
 
+    def copies(self) -> "TakeQuerySet":
+        """Those that repeat another speaker's take."""
+        # Written as a range, or SQLite would not use the index that holds so few.
+        repeats = self.filter(duplicate_of__gte=uuid.UUID(int=0), duplicate_of__lte=uuid.UUID(int=2**128 - 1))
+        return repeats.exclude(duplicate_of__speaker=models.F("speaker"))
+
+    def among_few(self, campaign: Campaign) -> "TakeQuerySet":
+        """Those of a campaign, where the other conditions leave few."""
+        # Written as arithmetic so that SQLite starts from the few, and not from all the campaign's takes.
+        return self.alias(in_campaign=models.F("campaign_id") + 0).filter(in_campaign=campaign.pk)
+
     def usable(self) -> "TakeQuerySet":
         """Those that were cut into clips, and are not blocked."""
         # Written as an exclusion, or SQLite would walk the index of statuses, which holds nearly every take.

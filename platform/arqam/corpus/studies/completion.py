@@ -39,21 +39,34 @@ class Completion:
 def count_words(study: Study, speakers: list[Speaker]) -> dict[int, Words]:
     """By speaker's id. Whether a model recognised a word does not matter: it may not know the dialect."""
     campaign = study.campaign
-    kept = Clip.objects.filter(take__speaker__in=speakers, status__in=(ClipStatus.PENDING, ClipStatus.APPROVED))
-    clips = kept.select_related("take").only("label", "status", "flags", "quality", "take__speaker").order_by()
+    clips = Clip.objects.filter(take__speaker__in=speakers).order_by()
+    usable_clips = list(clips.filter(status=ClipStatus.APPROVED).values_list("take__speaker", "label"))
+    pending = clips.filter(status=ClipStatus.PENDING).select_related("take")
+    for clip in pending.only("label", "status", "flags", "quality", "take__speaker").iterator():
+        if not clip.is_spoiled:
+            usable_clips.append((clip.take.speaker_id, clip.label))
     vocabulary = set(campaign.vocabulary)
     labels = defaultdict(list)
-    for clip in clips.iterator():
-        if clip.label in vocabulary and not clip.is_spoiled:
-            labels[clip.take.speaker_id].append(clip.label)
-    if campaign.string_length:
-        asked = campaign.string_length * campaign.takes_per_speaker
-        usable = {speaker.pk: len(labels[speaker.pk]) for speaker in speakers}
-    else:
-        asked = campaign.words_wanted
-        usable = {speaker.pk: len(set(labels[speaker.pk])) for speaker in speakers}
-    needed = math.ceil(asked * study.usable_percent / 100)
+    for speaker_id, label in usable_clips:
+        if label in vocabulary:
+            labels[speaker_id].append(label)
+    usable = {
+        speaker.pk: len(labels[speaker.pk] if campaign.string_length else set(labels[speaker.pk]))
+        for speaker in speakers
+    }
+    asked = _words_asked(study)
+    needed = words_needed(study)
     return {speaker_id: Words(min(count, asked), asked, needed) for speaker_id, count in usable.items()}
+
+
+def _words_asked(study: Study) -> int:
+    campaign = study.campaign
+    return campaign.string_length * campaign.takes_per_speaker if campaign.string_length else campaign.words_wanted
+
+
+def words_needed(study: Study) -> int:
+    """How many usable words finish a study."""
+    return math.ceil(_words_asked(study) * study.usable_percent / 100)
 
 
 def note_finish(speaker: Speaker) -> datetime | None:

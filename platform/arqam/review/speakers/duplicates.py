@@ -4,9 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import F
-
-from arqam.corpus.models import Campaign, Speaker
+from arqam.corpus.models import Campaign, Speaker, Take
 
 _MOST_PAIRS = 50
 
@@ -26,7 +24,7 @@ class SpeakerPair:
 
 def speakers_with_duplicates(campaign: Campaign) -> list[SpeakerPair]:
     """The speakers who share a recording: each pair once, starting with the one whose last copy is newest."""
-    copies = campaign.takes.exclude(duplicate_of=None).exclude(duplicate_of__speaker=F("speaker"))
+    copies = Take.objects.copies().among_few(campaign)
     rows = copies.order_by("-created_at").values_list("speaker", "duplicate_of__speaker", "duplicate_of")
     originals: dict[tuple[int, int], list[UUID]] = defaultdict(list)
     for sender_id, owner_id, original_id in rows:

@@ -48,11 +48,9 @@ def _has_test_clips(campaign: Campaign) -> bool:
 def _evaluate_starter(campaign: Campaign, starter: ModelRef) -> None:
     clean = campaign.evaluations.filter(model=starter.id, condition=CLEAN.name, test_set__split=Split.TEST)
     last = clean.order_by("test_set", "pk").last()
-    if last and _is_resting(last):
-        return
     # An upgrade may bring another starter.
     state = changes.marker(changes.corpus_state(campaign), code_version())
-    if last and last.corpus_state == state:
+    if last and (last.corpus_state == state or _is_resting(last)):
         return
     test_set = test_sets.current(campaign)
     # One that failed or was cancelled is not tried again on the same clips.

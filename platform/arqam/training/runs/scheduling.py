@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 
 from django.conf import settings as instance
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign
+from arqam.corpus.models import Campaign, Take
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs import leases
 from arqam.jobs.models import UNFINISHED, JobStatus
@@ -101,12 +102,21 @@ def _gave_up_on_these_clips(campaign: Campaign) -> bool:
 
 def next_due(campaign: Campaign) -> datetime | None:
     """When the schedule may next retrain. None if it is switched off, or there is no take yet."""
-    last_asked = _live_runs(campaign, campaign.model_name).aggregate(at=Max("created_at"))["at"]
+    return next_due_of_each(Campaign.objects.filter(pk=campaign.pk)).get(campaign)
+
+
+def next_due_of_each(chosen: QuerySet[Campaign]) -> dict[Campaign, datetime | None]:
+    """The `next_due` of some campaigns, in one query."""
+    runs = TrainingRun.objects.filter(campaign=OuterRef("pk"), model_name=OuterRef("model_name"), purpose=Purpose.LIVE)
     # Before any run, the interval counts from the first take, so that an import is not trained on while half done.
-    since = last_asked or campaign.takes.aggregate(at=Min("created_at"))["at"]
-    if since is None or not instance.RETRAIN_MINUTES:
-        return None
-    return since + timedelta(minutes=instance.RETRAIN_MINUTES)
+    takes = Take.objects.filter(campaign=OuterRef("pk"))
+    last_asked = Subquery(runs.order_by("-created_at").values("created_at")[:1])
+    first_take = Subquery(takes.order_by("created_at").values("created_at")[:1])
+    interval = timedelta(minutes=instance.RETRAIN_MINUTES)
+    return {
+        campaign: campaign.since + interval if campaign.since and interval else None
+        for campaign in chosen.annotate(since=Coalesce(last_asked, first_take))
+    }
 
 
 def retrain_if_due(campaign: Campaign) -> None:
