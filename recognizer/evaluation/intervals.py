@@ -1,11 +1,12 @@
 """How far a figure can be trusted. A speaker's clips succeed or fail together, so speakers are what is resampled."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from recognizer.audio import Ints
+from recognizer.audio import Floats, Ints
 
 FEWEST_SPEAKERS = 3
 FEWEST_CLIPS = 10
@@ -48,21 +49,22 @@ class Sample:
         total = int(clips.sum())
         return cls(int(right.sum()) / total, total, len(clips), _effective_sample_size(right, clips))
 
-    def with_more(self, speakers: int) -> "Sample":
-        """As it would be with so many more speakers like these."""
-        growth = 1 + speakers / self.speakers
-        return Sample(self.accuracy, self.clips * growth, self.speakers + speakers, self.worth * growth)
-
     def bounds(self, tail: float = TAIL_PROBABILITY) -> tuple[float, float]:
         """A Clopper-Pearson interval, which leaves the probability `tail` on each side."""
-        # The variance itself is uncertain when it comes from few speakers.
-        t_ratio = special.stdtrit(self.clips - 1, tail) / special.stdtrit(self.speakers - 1, tail)
-        size = self.worth * t_ratio**2
-        successes = size * self.accuracy
-        failures = size * (1 - self.accuracy)
-        low = special.betaincinv(successes, failures + 1, tail) if successes else 0
-        high = special.betaincinv(successes + 1, failures, 1 - tail) if failures else 1
+        low, high = bounds(self.accuracy, self.clips, self.speakers, self.worth, tail)
         return float(low), float(high)
+
+
+def bounds(accuracy: Any, clips: Any, speakers: Any, worth: Any, tail: float) -> tuple[Floats, Floats]:
+    """`Sample.bounds`, for numbers or for arrays of them."""
+    # The variance itself is uncertain when it comes from few speakers.
+    t_ratio = special.stdtrit(clips - 1, tail) / special.stdtrit(speakers - 1, tail)
+    size = worth * t_ratio**2
+    successes = size * accuracy
+    failures = size * (1 - accuracy)
+    low = special.betaincinv(successes, failures + 1, tail)
+    high = special.betaincinv(successes + 1, failures, 1 - tail)
+    return np.where(successes, low, 0), np.where(failures, high, 1)
 
 
 def score(right: Ints, clips: Ints) -> Score:
@@ -78,9 +80,14 @@ def score(right: Ints, clips: Ints) -> Score:
     hits = int(right.sum())
     total = int(clips.sum())
     speakers = len(clips)
-    if speakers < FEWEST_SPEAKERS or total < FEWEST_CLIPS:
+    if not can_be_judged(clips):
         return Score(hits, total, speakers)
     return Score(hits, total, speakers, *Sample.of(right, clips).bounds())
+
+
+def can_be_judged(clips: Ints) -> bool:
+    """Whether speakers with so many clips each, who all have some, are enough for an interval."""
+    return len(clips) >= FEWEST_SPEAKERS and clips.sum() >= FEWEST_CLIPS
 
 
 def _effective_sample_size(right: Ints, clips: Ints) -> float:

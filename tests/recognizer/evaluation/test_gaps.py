@@ -1,8 +1,12 @@
+import itertools
+import math
+
 import numpy as np
 import pytest
 
 from recognizer.evaluation import gaps
 from recognizer.evaluation.gaps import gap
+from recognizer.evaluation.intervals import Sample
 
 
 def drawn(rng, accuracies, speakers, likeness=15):
@@ -59,3 +63,32 @@ def test_a_group_too_small_to_judge_is_neither_best_nor_worst():
     tie = gap({"a": (clips, clips), "b": (clips, clips)})
     assert tie.best != tie.worst
     assert tie.low == tie.size == 0 < tie.high
+
+
+def plain_bounds(samples, more):
+    """Pair by pair."""
+    grown = [
+        Sample(one.accuracy, one.clips * growth, one.speakers + more, one.worth * growth)
+        for one in samples
+        for growth in [1 + more / one.speakers]
+    ]
+    pairs = list(itertools.permutations(grown, 2))
+    lows, highs = [], []
+    for first, second in pairs:
+        difference = first.accuracy - second.accuracy
+        tail = 0.05 / len(pairs)
+        lows.append(
+            difference - math.hypot(first.accuracy - first.bounds(tail)[0], second.bounds(tail)[1] - second.accuracy)
+        )
+        highs.append(difference + math.hypot(first.bounds()[1] - first.accuracy, second.accuracy - second.bounds()[0]))
+    return max(0, *lows), max(highs)
+
+
+@pytest.mark.parametrize(("accuracies", "speakers"), [([0.9, 0.7], 3), ([0.99, 0.9, 0.85, 0.6], 12), ([0.9] * 5, 40)])
+def test_the_gap_equals_one_worked_out_pair_by_pair(accuracies, speakers):
+    groups = drawn(np.random.default_rng(0), accuracies, speakers)
+    samples = [Sample.of(*group) for group in groups.values()]
+    found = gap(groups)
+    assert (found.low, found.high) == pytest.approx(plain_bounds(samples, 0))
+    too_few, enough = (np.ptp(plain_bounds(samples, found.more_speakers - less)) for less in (1, 0))
+    assert enough <= (found.high - found.low) / 2 < too_few
