@@ -82,6 +82,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "arqam.accounts",
     "arqam.jobs",
+    "arqam.columns",
     "arqam.corpus",
     "arqam.languages",
     "arqam.releases",

@@ -12,7 +12,7 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.audit import Action
 from arqam.accounts.receipts import Done, once
 from arqam.administration.campaign_form import CampaignForm, Overtaken
-from arqam.corpus import campaigns
+from arqam.corpus import campaigns, totals
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign, Stage
 from arqam.jobs import leases
@@ -22,10 +22,8 @@ from arqam.jobs.models import JobStatus
 @admins_only
 def campaign_list(request: StaffRequest) -> HttpResponse:
     """Each campaign, with its count of speakers and its live model."""
-    rows = []
-    for campaign in campaigns.reachable():
-        speakers = campaigns.counted_speakers(campaign.pk).count()
-        rows.append((campaign, speakers, live_model(campaign)))
+    speakers = totals.speakers_by_campaign()
+    rows = [(campaign, speakers[campaign.pk], live_model(campaign)) for campaign in campaigns.reachable()]
     return render(request, "administration/campaigns.html", {"rows": rows})
 
 
@@ -39,7 +37,7 @@ def overview(request: StaffRequest, slug: str) -> HttpResponse:
         "campaign": campaign,
         "progress": progress,
         "speakers": sum(row.speakers for row in progress),
-        "clips": campaign.clips.count_by_status(),
+        "clips": totals.by_status(campaign),
         "live": live_model(campaign),
         "failed": failed.values("error", "error_code").annotate(takes=Count("pk")),
     }

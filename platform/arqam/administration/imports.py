@@ -5,7 +5,7 @@ import uuid
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -13,12 +13,13 @@ from django.utils.translation import gettext_lazy as _
 from arqam.accounts import audit
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.administration.import_deleting import delete_import
+from arqam.columns.store import count_of_rows
 from arqam.corpus.intake import command_runs, uploads
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting import findings
 from arqam.corpus.intake.reporting.reports import Report
 from arqam.corpus.intake.tables.values import MAX_LICENCE_LENGTH, MAX_NAME_LENGTH
-from arqam.corpus.models import Campaign, Import, Source, Split
+from arqam.corpus.models import Campaign, Import, Source, Split, Take
 from arqam.errors import ErrorCode, Refused
 from arqam.web.selection import campaign_url, selected_campaign
 
@@ -74,7 +75,8 @@ def imports(request: StaffRequest) -> HttpResponse:
             form.add_error("file", str(error))
         else:
             return redirect(campaign_url("import", campaign.slug, job.pk))
-    earlier = campaign.imports.defer("plan", "report").annotate(take_count=Count("takes")).order_by("-created_at")
+    counted = Take.objects.filter(imported_by=OuterRef("pk")).values(count=count_of_rows())
+    earlier = campaign.imports.defer("plan", "report").annotate(take_count=Subquery(counted)).order_by("-created_at")
     page = Paginator(earlier, _IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
     busy = any(job.being_deleted or job.unfinished for job in page)
     context = {"campaign": campaign, "form": form, "corrects": corrects, "page": page, "busy": busy}

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 
 from arqam.api.base import InCampaign
 from arqam.web.ids import parse_id
+from recognizer.audio import Ints
 
 _DEFAULT_ROWS = 100
 _MOST_ROWS = 500
@@ -50,9 +51,14 @@ class _OldestFirst(CursorPagination):
         return cursor
 
 
-def paginate(rows: QuerySet[Any], request: Request, limit: int) -> Page:
-    """Up to `limit` of the rows that follow the request's cursor."""
+def paginate(rows: QuerySet[Any], request: Request, limit: int, *, ids: Ints | None = None) -> Page:
+    """Up to `limit` of the rows that follow the request's cursor. `ids`, in rising order, narrows the rows."""
     paginator = _OldestFirst(limit)
+    if ids is not None:
+        cursor = paginator.decode_cursor(request)
+        later = ids[ids.searchsorted(int(cursor.position or 0), "right") :] if cursor else ids
+        # One more tells whether there is a next page.
+        rows = rows.filter(pk__in=later[: limit + 1].tolist())
     results = paginator.paginate_queryset(rows, request)
     return Page(results, paginator.get_next_link())
 

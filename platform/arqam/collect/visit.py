@@ -17,7 +17,7 @@ from arqam.collect.display.cues import cues_for, hides_spelling
 from arqam.collect.display.reading import reading_direction
 from arqam.collect.display.tiles import Finding, tiles_for
 from arqam.collect.uploads import ticket_for, upload_context
-from arqam.corpus import campaigns
+from arqam.corpus import totals
 from arqam.corpus.models import Campaign, ClipStatus, Speaker, Take
 from arqam.corpus.takes.refusals import explain
 from arqam.corpus.words import prompts
@@ -27,8 +27,8 @@ from arqam.jobs.models import JobStatus
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
     """The campaigns that are open, each with its count of speakers, and the way to this browser's own recordings."""
-    open_campaigns = Campaign.objects.listed()
-    rows = [(campaign, campaigns.counted_speakers(campaign.pk).count()) for campaign in open_campaigns]
+    speakers = totals.speakers_by_campaign()
+    rows = [(campaign, speakers[campaign.pk]) for campaign in Campaign.objects.listed()]
     return render(request, "collect/home.html", {"campaigns": rows, "own": current_speakers(request)})
 
 

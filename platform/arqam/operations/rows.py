@@ -12,6 +12,8 @@ _NOT_COPIED = (
     "accounts.Invitation",
     "accounts.Invitation_campaigns",
     "accounts.Receipt",
+    "columns.Change",
+    "columns.StoredColumns",
     "jobs.LooseFile",
     "jobs.Process",
     "notifications.Delivery",

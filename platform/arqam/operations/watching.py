@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.db.models import F, Max, Value
 from django.utils import translation
 
+from arqam.columns import store
 from arqam.corpus import campaigns
 from arqam.corpus.live import live_model
 from arqam.corpus.models import Campaign
@@ -23,7 +24,7 @@ from arqam.notifications import outbox, sending
 from arqam.notifications.models import Kind
 from arqam.operations import readings
 from arqam.operations.models import Sighting
-from arqam.training.models import Purpose
+from arqam.training.models import ModelVersion, Purpose
 
 _SEND_EVERY_SECONDS = 2
 _SENDS_PER_LOOK = 5
@@ -35,9 +36,9 @@ log = logging.getLogger(__name__)
 
 
 def keep_watch() -> None:
-    """Look and send, for as long as this process lives."""
+    """Look, send, and keep the stored columns up to date, for as long as this process lives."""
     for turn in itertools.count():
-        steps = [sending.start_due] if turn % _SENDS_PER_LOOK else [look, sending.start_due]
+        steps = [sending.start_due] if turn % _SENDS_PER_LOOK else [look, sending.start_due, store.update_all]
         for step in steps:
             try:
                 step()
@@ -51,8 +52,9 @@ def look() -> None:
     """Announce what has happened since the last look."""
     _look_at_disk()
     seen = defaultdict(str, Sighting.objects.values_list("key", "state"))
+    automatic = set(ModelVersion.objects.filter(run__purpose=Purpose.AUTOMATIC).values_list("bundle", flat=True))
     for campaign in Campaign.objects.all():
-        _look_at_live_model(campaign, seen)
+        _look_at_live_model(campaign, seen, automatic)
         _look_at_targets(campaign, seen)
     for kind, model in readings.JOBS.items():
         _look_at_failures(kind, model, seen)
@@ -72,12 +74,13 @@ def _look_at_disk() -> None:
         outbox.announce(Kind.LOW_DISK, free_bytes=disk.free, total_bytes=disk.total)
 
 
-def _look_at_live_model(campaign: Campaign, seen: dict[str, str]) -> None:
+def _look_at_live_model(campaign: Campaign, seen: dict[str, str], automatic: set[str]) -> None:
+    """`automatic` has the bundles of the automatic versions."""
     key = f"live {campaign.pk}"
     live = live_model(campaign)
     state = live.id if live else "none"
     # There is a new automatic version after nearly every review, so only the first is news.
-    if live and campaign.versions.filter(bundle=live.key, run__purpose=Purpose.AUTOMATIC).exists():
+    if live and live.key in automatic:
         state = "automatic"
     if state == seen[key]:
         return

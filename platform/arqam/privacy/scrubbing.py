@@ -5,10 +5,12 @@ import time
 from django.apps import apps
 from django.db import connection
 
+from arqam.columns import store
 from arqam.jobs.faults import Unavailable
 
 # What these hold is a name, or was made from a voice.
 _PERSONAL_MODELS = (
+    "columns.StoredColumns",
     "corpus.Speaker",
     "corpus.Participant",
     "corpus.Answer",
@@ -34,6 +36,7 @@ def scrub() -> None:
 
     Raises `Unavailable` while an older reader, such as a backup, can still see the rows.
     """
+    store.drop_deleted()
     if connection.vendor == "sqlite":
         _empty_the_log()
     else:

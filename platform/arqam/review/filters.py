@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from arqam.corpus import totals
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.review.queue import Filters
 from arqam.web.flag_names import FLAG_NAMES
@@ -25,7 +26,7 @@ class FilterForm(forms.Form):
         labels = self.campaign.labels
         # In a menu, a word of a long list is found by its first letters.
         self.words = sorted(labels, key=fold) if self.campaign.is_in_blocks else labels
-        dialects = self.campaign.speakers.exclude(dialect="").values_list("dialect", flat=True).distinct()
+        dialects = totals.speakers(self.campaign, "dialect").counts("dialect").keys() - {""}
         self.fields["dialect"] = _choice_field(_("Dialect"), [(code, dialect_name(code)) for code in sorted(dialects)])
         self.fields["label"] = _choice_field(_("Word"), [(word, word) for word in self.words])
         self.fields["flag"] = _choice_field(_("Flag"), [(str(flag), name) for flag, name in FLAG_NAMES.items()])

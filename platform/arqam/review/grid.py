@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
+import numpy as np
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.core.paginator import Page
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from arqam.accounts.access import StaffRequest, reviewers_only
-from arqam.accounts.models import User
+from arqam.corpus import totals
 from arqam.corpus.models import Campaign, Clip, ClipStatus, RejectReason
 from arqam.corpus.review import decisions, queue, suspects, votes
 from arqam.corpus.review.decisions import Result
@@ -21,6 +21,7 @@ from arqam.errors import Refused
 from arqam.jobs.celery import publish
 from arqam.review import summaries
 from arqam.review.filters import FilterForm
+from arqam.web.paging import Ranking, page_of
 from arqam.web.selection import selected_campaign
 
 _CLIPS_PER_PAGE = 48
@@ -55,8 +56,7 @@ def grid(request: StaffRequest) -> HttpResponse:
     showing = request.GET.get("show", "")
     if showing not in _VIEWS:
         showing = ClipStatus.PENDING
-    clips = _clips_to_show(showing, form.campaign, form.filters(), request.user)
-    page = Paginator(clips, _CLIPS_PER_PAGE).get_page(request.GET.get("page"))
+    page = _page(request, showing, form.filters())
     disputes = votes.disputes(page)
     context = {
         "campaign": form.campaign,
@@ -77,15 +77,18 @@ def _standing(clip: Clip, disputes: dict[int, list[str]]) -> str:
     return summaries.dispute(disputes[clip.pk]) if clip.pk in disputes else ""
 
 
-def _clips_to_show(showing: str, campaign: Campaign, filters: queue.Filters, reviewer: User) -> QuerySet[Clip]:
-    clips = queue.narrowed(campaign.clips.prefetch_related("take__speaker"), filters, via="take__")
-    if filters.label:
-        clips = clips.filter(label=filters.label)
+def _page(request: StaffRequest, showing: str, filters: queue.Filters) -> "Page[Clip]":
+    campaign = filters.campaign
+    clips = Clip.objects.prefetch_related("take__speaker")
+    status = ClipStatus.APPROVED if showing == _SUSPECT else showing
+    selection = totals.Selection([status], filters.label, filters.dialect, speaker=filters.speaker, flag=filters.flag)
+    ids = totals.select(campaign, selection, by_label=showing != _SUSPECT)
     if showing == _SUSPECT:
-        return clips.filter(status=ClipStatus.APPROVED, suspicion__isnull=False).order_by("-suspicion", "pk")
-    if showing == ClipStatus.PENDING:
-        return clips.filter(queue.open_to(reviewer, campaign)).order_by("label", "pk")
-    return clips.filter(status=showing).order_by("label", "pk")
+        return page_of(request, Ranking(*totals.suspicions(campaign, ids)), _CLIPS_PER_PAGE, clips)
+    if showing == ClipStatus.PENDING and votes.needed(campaign) > 1:
+        voted = campaign.clips.filter(status=status).exclude(queue.open_to(request.user, campaign)).order_by()
+        ids = ids[~np.isin(ids, np.fromiter(voted.values_list("pk", flat=True), int))]
+    return page_of(request, ids, _CLIPS_PER_PAGE, clips)
 
 
 def _decide(request: StaffRequest, campaign: Campaign) -> None:

@@ -65,7 +65,7 @@ def test_an_audit_counts_the_clips_where_a_person_overruled_the_model(campaign, 
     opened = open_take(reviewer, take)
     opened["clips"][0]["reason"] = "unclear"
     save(reviewer, opened)
-    assert figures.audit_errors(campaign) == figures.Rate(1, 2)
+    assert figures.machine_approvals(campaign)[1] == figures.Rate(1, 2)
 
 
 @pytest.mark.parametrize(("split", "decision"), [("train", ("approved", "import")), ("test", ("pending", ""))])

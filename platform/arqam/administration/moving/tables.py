@@ -27,6 +27,9 @@ LEFT = {
     "They index all campaigns together, so they are made again on arrival": (
         "corpus.FingerprintKey corpus.SharedSound corpus.StoredFingerprint corpus.TombstoneKey"
     ),
+    "They are a quicker form of other tables, so they are made again on arrival": (
+        "columns.Change columns.StoredColumns"
+    ),
     "Campaigns share them, so only what this one needs is taken: reviewers' names, and its languages": (
         "accounts.User languages.Language"
     ),

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from django.core.paginator import Paginator
+import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -17,6 +17,7 @@ from arqam.corpus.studies.payments import Payment, PaymentRow
 from arqam.privacy import paying
 from arqam.web.attachments import csv_attachment
 from arqam.web.ids import parse_id
+from arqam.web.paging import page_of
 from recognizer.text.spelling import fold
 
 _ROWS_PER_PAGE = 100
@@ -48,16 +49,20 @@ def participants(request: StaffRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, slug=slug)
     if "paid" in request.POST or "unpaid" in request.POST:
         return _mark(request, campaign)
-    rows = payments.rows_of(campaign, payments.listed(campaign))
     if "download" in request.GET:
+        rows = payments.rows_of(campaign, payments.listed(campaign))
         return csv_attachment([_COLUMNS, *map(_cells, rows)], f"{campaign.slug}-participants.csv")
-    counts = Counter(row.payment for row in rows)
-    due = [row.participant for row in rows if row.payment == Payment.DUE]
+    standings = payments.standings(campaign)
+    counts = Counter(one.payment for one in standings)
+    due = [one for one in standings if one.payment == Payment.DUE]
     # Sent by POST, so that no id is in an address, a history or a proxy's log.
     search = request.POST.get("search", "")
     if shown := request.GET.get("show"):
-        rows = [row for row in rows if row.payment == shown]
-    rows = [row for row in rows if fold(search) in fold(row.participant.external_id)]
+        standings = [one for one in standings if one.payment == shown]
+    if sought := fold(search):
+        standings = [one for one in standings if sought in fold(one.external_id)]
+    page = page_of(request, np.array([one.pk for one in standings], int), _ROWS_PER_PAGE, payments.listed(campaign))
+    page.object_list = payments.rows_of(campaign, page.object_list)
     context = {
         "campaign": campaign,
         "study": study_of(campaign),
@@ -65,7 +70,7 @@ def participants(request: StaffRequest, slug: str) -> HttpResponse:
         "due_ids": ",".join(participant.external_id for participant in due if participant.external_id),
         "due_rows": " ".join(str(participant.pk) for participant in due),
         "search": search,
-        "page": Paginator(rows, _ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
     }
     return render(request, "administration/studies/participants.html", context)
 

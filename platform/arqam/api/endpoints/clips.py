@@ -10,6 +10,7 @@ from arqam.accounts.credentials.keys import reviewer_for
 from arqam.accounts.models import Scope, User
 from arqam.api.base import Endpoint, documented, find
 from arqam.api.pagination import PageQuery, page_serializer, paginate
+from arqam.corpus import totals
 from arqam.corpus.models import Clip, ClipStatus, RejectReason, Split
 from arqam.corpus.review import decisions
 from arqam.errors import ErrorCode, Refused
@@ -17,7 +18,6 @@ from arqam.web import playback
 from arqam.web.ids import LARGEST_REVISION
 from recognizer.audio import Span
 
-_LOOKUPS = {"status": "status", "label": "label", "dialect": "take__speaker__dialect", "split": "take__speaker__split"}
 # A replaced clip was redone or merged away. Approving it would double a word.
 _CLIPS = Clip.objects.exclude(status=ClipStatus.REPLACED).select_related("take__speaker")
 
@@ -77,9 +77,10 @@ class Clips(Endpoint):
     def get(self, request: Request) -> Response:
         """List clips, but for those of blocked speakers and sources."""
         campaign, query = self.read_in_campaign(ClipQuery)
-        lookups = {lookup: query[name] for name, lookup in _LOOKUPS.items() if query.get(name)}
-        clips = _CLIPS.unblocked().filter(campaign=campaign, **lookups)
-        return Response(ClipPage(paginate(clips, request, query["limit"])).data)
+        statuses = {query["status"]} if query.get("status") else set(ClipStatus.values)
+        narrowing = {name: query.get(name, "") for name in ("label", "dialect", "split")}
+        ids = totals.select(campaign, totals.Selection(statuses - {ClipStatus.REPLACED}, **narrowing))
+        return Response(ClipPage(paginate(_CLIPS, request, query["limit"], ids=ids)).data)
 
 
 class ClipAudio(Endpoint):

@@ -1,13 +1,15 @@
 """How far reviewers agree with each other, and with the machine."""
 
-from collections import Counter
 from dataclasses import dataclass
-from itertools import combinations, groupby
-from operator import itemgetter
 
-from django.db.models import Count, F, Q
+import numpy as np
 
-from arqam.corpus.models import Campaign, ClipStatus, Review, Take, Vote
+from arqam.accounts.models import User
+from arqam.columns import store
+from arqam.columns.arrays import Columns
+from arqam.columns.tables import INSTANCE, VOTES
+from arqam.corpus import totals
+from arqam.corpus.models import Approver, Campaign, ClipStatus
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,16 @@ class Rate:
         return self.count / self.total if self.total else None
 
 
-def audit_errors(campaign: Campaign) -> Rate:
-    """Of the audited clips that have been decided, those where a person overruled the machine."""
-    audited = campaign.clips.unblocked().exclude(audited_label="")
-    decided = audited.filter(status__in=(ClipStatus.APPROVED, ClipStatus.REJECTED))
-    upheld = Q(status=ClipStatus.APPROVED, label=F("audited_label"))
-    return Rate(**decided.aggregate(count=Count("pk", filter=~upheld), total=Count("pk")))
+def machine_approvals(campaign: Campaign) -> tuple[int, Rate]:
+    """How many clips the machine approved; and of the audited ones that are decided, those where it was overruled."""
+    clips = totals.clips(campaign, "status", "label", "approver", "audited_label")
+    is_unblocked = totals.is_unblocked(campaign, clips)
+    approved = np.count_nonzero(is_unblocked & clips.among("approver", [Approver.MACHINE]))
+    audited = clips.where(is_unblocked & ~clips.among("audited_label", [""]))
+    decided = audited.where(audited.among("status", [ClipStatus.APPROVED, ClipStatus.REJECTED]))
+    has_same_label = decided["label"] == decided.indexes("audited_label", decided.texts["label"])
+    upheld = decided.among("status", [ClipStatus.APPROVED]) & has_same_label
+    return int(approved), Rate(int(np.count_nonzero(~upheld)), len(decided))
 
 
 def agreement(campaign: Campaign) -> dict[tuple[str, str], Rate]:
@@ -35,16 +41,40 @@ def agreement(campaign: Campaign) -> dict[tuple[str, str], Rate]:
 
     For each pair of reviewers, over the clips that both voted on. A reviewer's latest vote counts.
     """
-    reviews = Review.objects.filter(take__campaign=campaign, undone_at=None).exclude(take__in=Take.objects.blocked())
-    shared = reviews.values("take").annotate(voters=Count("reviewer", distinct=True)).filter(voters__gt=1)
-    rows = Vote.objects.filter(review__in=reviews.filter(take__in=shared.values("take"))).order_by("clip_id", "pk")
-    agreed: Counter[tuple[str, str]] = Counter()
-    compared: Counter[tuple[str, str]] = Counter()
-    votes = rows.values_list("clip", "review__reviewer__username", "label").iterator()
-    for _, on_clip in groupby(votes, itemgetter(0)):
-        latest = {name: label for _, name, label in on_clip}
-        for first, second in combinations(sorted(latest), 2):
-            compared[first, second] += 1
-            if latest[first] == latest[second]:
-                agreed[first, second] += 1
-    return {pair: Rate(agreed[pair], total) for pair, total in sorted(compared.items())}
+    votes = _latest_shared_votes(campaign)
+    reviewer_ids, reviewers = np.unique(votes["reviewer"], return_inverse=True)
+    shape = (len(reviewer_ids), len(reviewer_ids))
+    compared = np.zeros(shape, int)
+    agreed = np.zeros(shape, int)
+    # A clip's votes are next to each other, so each pair of them is at one of these distances.
+    for distance in range(1, len(reviewer_ids)):
+        first = np.flatnonzero(votes["clip"][:-distance] == votes["clip"][distance:])
+        if not len(first):
+            break
+        second = first + distance
+        pairs = (reviewers[first], reviewers[second])
+        np.add.at(compared, pairs, 1)
+        np.add.at(agreed, pairs, (votes["label"][first] == votes["label"][second]).astype(int))
+
+    names = dict(User.objects.filter(pk__in=reviewer_ids.tolist()).values_list("pk", "username"))
+    rates = {}
+    for pair in map(tuple, np.argwhere(compared)):
+        one, other = sorted(names[reviewer_ids[index]] for index in pair)
+        rates[one, other] = Rate(int(agreed[pair]), int(compared[pair]))
+    return dict(sorted(rates.items()))
+
+
+def _latest_shared_votes(campaign: Campaign) -> Columns:
+    """Each reviewer's last vote on each unblocked clip that has several, by clip and then by reviewer."""
+    clips = totals.clips(campaign)
+    votes = store.read(VOTES, INSTANCE, "clip", "reviewer", "undone", "label")
+    if not len(clips):
+        return votes.where(np.zeros(0, int))
+    positions, is_counted = clips.find(votes["clip"])
+    is_counted &= (votes["undone"] == 0) & totals.is_unblocked(campaign, clips).take(positions)
+    has_several = np.bincount(positions[is_counted], minlength=len(clips)) > 1
+    shared = votes.where(is_counted & has_several.take(positions))
+    shared = shared.where(np.lexsort((shared["reviewer"], shared["clip"])))
+    is_last = np.ones(len(shared), bool)
+    is_last[:-1] = (np.diff(shared["clip"]) != 0) | (np.diff(shared["reviewer"]) != 0)
+    return shared.where(is_last)

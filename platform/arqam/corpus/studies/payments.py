@@ -1,23 +1,28 @@
 """Who finished a study, how well, and whom to pay."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median
+from typing import NamedTuple
 
+import numpy as np
 from django.db import models, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from arqam.corpus import campaigns
-from arqam.corpus.models import Campaign, Clip, ClipStatus, Participant, SharedSound, Speaker, Take
+from arqam.corpus import campaigns, totals
+from arqam.corpus.models import Campaign, Clip, ClipStatus, Participant, SharedSound, Speaker, Study, Take
 from arqam.corpus.studies import answers, completion
 from arqam.corpus.studies.participants import of_voice, study_of
+from arqam.jobs.batches import batched
+from recognizer.audio import Ints, Mask
 
 _MINUTE_SECONDS = 60
+_ROWS_AT_ONCE = 2000
 
 
 class Payment(models.TextChoices):
@@ -128,6 +133,73 @@ def rows_of(campaign: Campaign, participants: Iterable[Participant]) -> list[Pay
     return rows
 
 
+class Standing(NamedTuple):
+    """A participant's place in the table."""
+
+    pk: int
+    external_id: str
+    payment: Payment
+
+
+def standings(campaign: Campaign) -> list[Standing]:
+    """The payment of everyone `listed`, as `rows_of` gives it. Only those in doubt have their rows worked out."""
+    study = study_of(campaign)
+    if study is None:
+        return []
+    may_have_finished, may_be_of_concern = _screen(study)
+    is_marked = Q(same_browser=True) | Q(speaker__blocked=True) | Q(speaker__merged_into__isnull=False)
+    usual = Case(
+        When(paid_at__isnull=False, then=Value(Payment.PAID.value)),
+        When(finished_at=None, then=Value(Payment.UNFINISHED.value)),
+        When(is_marked & Q(speaker__isnull=False), then=Value(Payment.CHECK.value)),
+        default=Value(Payment.DUE.value),
+    )
+    rows = list(listed(campaign).values_list("pk", "external_id", "speaker", usual))
+    # Those who have withdrawn have no speaker.
+    in_doubt: dict[str, Container[int | None]] = {
+        Payment.UNFINISHED.value: may_have_finished,
+        Payment.DUE.value: {None, *may_be_of_concern},
+    }
+    doubtful = [pk for pk, _id, speaker_id, payment in rows if speaker_id in in_doubt.get(payment, ())]
+    judged: dict[int, Payment] = {}
+    for batch in batched(doubtful, _ROWS_AT_ONCE):
+        judged |= {row.participant.pk: row.payment for row in rows_of(campaign, listed(campaign).filter(pk__in=batch))}
+    payments = {payment.value: payment for payment in Payment}
+    return [Standing(pk, external_id, judged.get(pk) or payments[usual]) for pk, external_id, _speaker, usual in rows]
+
+
+def _screen(study: Study) -> tuple[set[int], set[int]]:
+    """The speakers who have enough clips to have finished, and all those whose recordings could raise a concern."""
+    campaign = study.campaign
+    clips = totals.clips(campaign, "status", "label", "misheard")
+    everyone = totals.speakers(campaign)
+    positions, is_present = everyone.find(clips["speaker"])
+    if not len(everyone):
+        return set(), set()
+    is_labelled = is_present & ~clips.among("label", [""])
+
+    def count(chosen: Mask) -> Ints:
+        return np.bincount(positions[is_labelled & chosen], minlength=len(everyone))
+
+    is_pending = clips.among("status", [ClipStatus.PENDING])
+    is_approved = clips.among("status", [ClipStatus.APPROVED])
+    kept = count(is_pending | is_approved)
+    has_rejected = count(clips.among("status", [ClipStatus.REJECTED])) > 0
+    is_misheard = 2 * count(is_pending & (clips["misheard"] > 0)) > kept
+
+    # An approved word is usable for certain.
+    words = clips.indexes("label", campaign.vocabulary)
+    certain = np.flatnonzero(is_labelled & is_approved & (words >= 0) & has_rejected.take(positions))
+    said = positions[certain].astype(np.int64) * len(campaign.vocabulary) + words[certain]
+    usable = said if campaign.string_length else np.unique(said)
+    needed = completion.words_needed(study)
+    may_lack_words = np.bincount(usable // len(campaign.vocabulary), minlength=len(everyone)) < needed
+
+    ids = everyone["id"]
+    of_concern = set(ids[is_misheard | (has_rejected & may_lack_words)].tolist())
+    return set(ids[kept >= needed].tolist()), of_concern | _sent_anothers_recording(None)
+
+
 def _voice(participant: Participant) -> Speaker | None:
     """The speaker who holds their takes."""
     speaker = participant.speaker
@@ -158,12 +230,14 @@ def _qualities(speakers: list[Speaker]) -> dict[int, Quality]:
     }
 
 
-def _sent_anothers_recording(speakers: list[Speaker]) -> set[int]:
-    """The ids of those who sent a sound that another speaker had sent before."""
-    copies = Take.objects.filter(speaker__in=speakers, duplicate_of__isnull=False)
-    copies = copies.exclude(duplicate_of__speaker=F("speaker"))
-    shared = SharedSound.objects.filter(take__speaker__in=speakers, other__created_at__lt=F("take__created_at"))
+def _sent_anothers_recording(speakers: list[Speaker] | None) -> set[int]:
+    """The ids of those who sent a sound that another speaker had sent before. None stands for everyone."""
+    copies = Take.objects.copies()
+    shared = SharedSound.objects.filter(other__created_at__lt=F("take__created_at"))
     shared = shared.exclude(other__speaker=F("take__speaker"))
+    if speakers is not None:
+        copies = copies.filter(speaker__in=speakers)
+        shared = shared.filter(take__speaker__in=speakers)
     return {*copies.values_list("speaker", flat=True), *shared.values_list("take__speaker", flat=True)}
 
 

@@ -4,9 +4,9 @@ import random
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from django.db.models import Count
 from django.utils import timezone
 
+from arqam.corpus import totals
 from arqam.corpus.models import Block, Campaign, Clip, ClipStatus, Speaker
 from arqam.jobs.models import JobStatus
 
@@ -85,8 +85,7 @@ def _fill(block: list[str], candidates: list[str], tally: Tally, size: int) -> l
 
 def _least_recorded_first(campaign: Campaign, speaker: Speaker) -> list[str]:
     """Equals stay in the list's order, unless the campaign shuffles."""
-    kept = campaign.clips.counted().filter(status__in=(ClipStatus.PENDING, ClipStatus.APPROVED)).order_by()
-    recordings = Counter(dict(kept.values_list("label").annotate(Count("pk"))))
+    recordings = Counter(totals.by_word(campaign, ClipStatus.PENDING, ClipStatus.APPROVED))
     given = Block.objects.filter(speaker__campaign=campaign, given_at__gt=timezone.now() - _RESERVED_FOR)
     for words in given.exclude(speaker_id=speaker.pk).values_list("words", flat=True):
         recordings.update(words)
