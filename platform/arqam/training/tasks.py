@@ -14,8 +14,12 @@ from arqam.training.evaluation import bundles, lookup, outside_sets, schedule
 from arqam.training.evaluation.summaries import headlines
 from arqam.training.models import TrainingRun
 from arqam.training.runs import automatic, scheduling, stages, worker
+from arqam.training.runs.polling import Poll
 from recognizer.errors import ModelUnavailable
 from recognizer.progress import Monitor
+
+_EVALUATING = Poll()
+_LEARNING = Poll()
 
 
 @app.task(name="arqam.train")
@@ -37,7 +41,7 @@ def evaluate(evaluation_id: str) -> None:
 
 @app.task(name="arqam.evaluate_when_due")
 def evaluate_when_due() -> None:
-    for campaign in Campaign.objects.all():
+    for campaign in _EVALUATING.due():
         schedule.evaluate_if_due(campaign)
 
 
@@ -54,7 +58,7 @@ def rank_suspects(campaign_id: int) -> None:
 
 @app.task(name="arqam.learn_automatically")
 def learn_automatically() -> None:
-    for campaign in Campaign.objects.all():
+    for campaign in _LEARNING.due():
         run = automatic.open_run_if_due(campaign)
         if run and automatic.is_quick(campaign):
             with leases.claimed(TrainingRun, run.pk) as claimed:

@@ -3,28 +3,16 @@
 import hashlib
 from collections.abc import Callable
 
-from django.db.models import Count, Max, Sum
-
-from arqam.corpus.models import Campaign, ClipStatus, SharedSound
+from arqam.columns import store
+from arqam.columns.tables import CLIPS, SPEAKERS
+from arqam.corpus.models import Campaign
 from arqam.training.models import TrainingRun
 
 
 def corpus_state(campaign: Campaign) -> str:
-    """A digest of totals that the database works out. It changes whenever the usable clips do, and sometimes else."""
-    decided = campaign.clips.filter(status__in=(ClipStatus.APPROVED, ClipStatus.REJECTED))
-    by_word = decided.values_list("status", "label").annotate(Count("pk"), Sum("pk"), Sum("start"), Sum("end"))
-    # A take's revision only rises, so no two reviews can cancel out.
-    by_source = campaign.takes.values_list("source", "source__blocked").annotate(
-        Count("pk"), Sum("revision"), Sum("speaker_id")
-    )
-    totals = [
-        campaign.vocabulary,
-        list(by_word.order_by("status", "label")),
-        list(by_source.order_by("source")),
-        list(campaign.speakers.order_by("pk").values_list("pk", "split", "blocked", "merged_into")),
-        SharedSound.objects.filter(take__campaign=campaign).aggregate(Count("pk"), Max("pk")),
-    ]
-    return hashlib.sha256(repr(totals).encode()).hexdigest()
+    """A digest that changes whenever the usable clips do, and sometimes else. It costs the same for any corpus."""
+    state = [campaign.vocabulary, store.state(CLIPS, campaign.pk), store.state(SPEAKERS, campaign.pk)]
+    return hashlib.sha256(repr(state).encode()).hexdigest()
 
 
 def marker(state: str, corpus_digest: str) -> str:
