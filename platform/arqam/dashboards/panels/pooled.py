@@ -28,5 +28,5 @@ def pooled_panels(experiment: Experiment) -> list[Panel]:
 
 def has_cells_too_small(panels: Iterable[Panel | None]) -> bool:
     """Whether a heat map among these has a cell that is too small to judge, which a cross-validation may mend."""
-    cells = (entry for panel in with_rows(panels) for row in panel.cells() for entry in row)
+    cells = (entry for panel in with_rows(panels) for row in panel.as_shown().cells() for entry in row)
     return any(kind == Kind.HEAT and cell.value and cell.value.low is None for kind, cell in cells)

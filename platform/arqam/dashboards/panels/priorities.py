@@ -10,7 +10,7 @@ from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Split
 from arqam.corpus.speakers import SPLIT_SHARES
 from arqam.dashboards.panels.coverage import Coverage
-from arqam.dashboards.panels.parts.panel import Column, Kind, Panel
+from arqam.dashboards.panels.parts.panel import ROWS_OF_A_LONG_TABLE, Column, Kind, Panel, Row, lazy_rows
 from arqam.training.evaluation import results
 from arqam.training.evaluation.results import Results
 from arqam.training.models import Evaluation
@@ -33,7 +33,6 @@ class _Need:
     is_weak: bool
     short_of_target: int
     short_of_judging: int
-    words: list[str]
 
     @property
     def speakers_wanted(self) -> int:
@@ -72,21 +71,18 @@ def collect_next(coverage: Coverage, evaluation: Evaluation | None) -> Panel:
         Column(_("Words")),
         Column(_("Why")),
     ]
-    rows = [
-        [
-            dialect_name(need.dialect),
-            need.speakers,
-            need.speakers_wanted,
-            need.score,
-            " · ".join(need.words) or None,
-            " · ".join(need.reasons) or None,
-        ]
-        for need in sorted(needs, key=lambda need: need.rank)
-    ]
+
+    def row(need: _Need) -> Row:
+        words = " · ".join(_words_needed(coverage, need.dialect, groups.get(need.dialect)))
+        reasons = " · ".join(need.reasons)
+        name = dialect_name(need.dialect)
+        return [name, need.speakers, need.speakers_wanted, need.score, words or None, reasons or None]
+
+    rows = lazy_rows(sorted(needs, key=lambda need: need.rank), row)
     note = _("Most needed first. The words are those that a dialect has fewest clips of, or that fail most in it.")
     if tested:
         note += " " + _("The accuracies are those of %(model)s.") % {"model": evaluation}
-    return Panel("next", _("Collect next"), columns, rows, note, layout="wide")
+    return Panel("next", _("Collect next"), columns, rows, note, layout="wide", most_rows=ROWS_OF_A_LONG_TABLE)
 
 
 def _need(coverage: Coverage, dialect: str, tested: Results | None, overall_accuracy: float) -> _Need:
@@ -100,7 +96,6 @@ def _need(coverage: Coverage, dialect: str, tested: Results | None, overall_accu
         is_weak=_is_surely_below(score, overall_accuracy),
         short_of_target=max(0, coverage.campaign.targets.get(dialect, 0) - speakers),
         short_of_judging=math.ceil(missing_test_speakers / SPLIT_SHARES[Split.TEST]),
-        words=_words_needed(coverage, dialect, tested),
     )
 
 
@@ -113,7 +108,7 @@ def _is_surely_below(score: Score | None, accuracy: float) -> bool:
 def _words_needed(coverage: Coverage, dialect: str, tested: Results | None) -> list[str]:
     """The words that are scarcest in a dialect, or that fail most in it."""
     words = coverage.campaign.vocabulary
-    clips = np.array(coverage.clips_per_word(dialect))
+    clips = coverage.clips_per_word(dialect)
     is_scarce = clips < _SCARCE_SHARE * clips.max()
     need = np.where(is_scarce, 1 - clips / max(1, clips.max()), 0.0)
     if tested:

@@ -1,9 +1,10 @@
 """A panel's rows as HTML. They are built here, since a template takes too long over a matrix of 100 words."""
 
 from collections.abc import Iterable
+from html import escape
 from typing import Any
 
-from django.utils.html import conditional_escape, format_html, format_html_join
+from django.utils.html import conditional_escape, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
@@ -34,43 +35,47 @@ def score_html(score: Score | None) -> SafeString:
     """An accuracy, above its interval and its counts."""
     if score is None or not score.clips:
         return conditional_escape(NO_VALUE)
+    # Only the words need escaping, and a table has hundreds of these.
     accuracy = percent(score.accuracy)
+    clips = escape(_("Clips"))
+    counts = f"<span>{clips}: {score.clips}</span>"
     # An outside test set may name no speakers.
-    counted = [(_("Speakers"), score.speakers)] if score.speakers else []
-    counts = format_html_join(" ", "<span>{}: {}</span>", [*counted, (_("Clips"), score.clips)])
+    if score.speakers:
+        speakers = escape(_("Speakers"))
+        counts = f"<span>{speakers}: {score.speakers}</span> {counts}"
     if score.low is None or score.high is None:
-        markup = '<span class="few">{}</span><small>{}</small><small>{}</small>'
-        return format_html(markup, accuracy, _("Too few to judge"), counts)
-    interval = f"{100 * score.low:.1f}–{100 * score.high:.1f}"
-    return format_html('<b>{}</b><small><bdi dir="ltr">{}</bdi></small><small>{}</small>', accuracy, interval, counts)
+        too_few = escape(_("Too few to judge"))
+        figure = f'<span class="few">{accuracy}</span><small>{too_few}</small>'
+    else:
+        figure = f'<b>{accuracy}</b><small><bdi dir="ltr">{100 * score.low:.1f}–{100 * score.high:.1f}</bdi></small>'
+    return SafeString(f"{figure}<small>{counts}</small>")
 
 
 def _body(panel: Panel) -> SafeString:
-    return format_html_join("\n", "<tr>{}</tr>", ([_row(cells)] for cells in panel.cells()[: panel.most_rows]))
+    return SafeString("\n".join(f"<tr>{_row(cells)}</tr>" for cells in panel.as_shown().cells()))
 
 
-def _row(cells: Iterable[tuple[Kind, Cell]]) -> SafeString:
-    elements = [_cell(kind, cell, is_heading=index == 0) for index, (kind, cell) in enumerate(cells)]
-    return format_html_join("", "{}", ([element] for element in elements))
+def _row(cells: Iterable[tuple[Kind, Cell]]) -> str:
+    return "".join(_cell(kind, cell, is_heading=index == 0) for index, (kind, cell) in enumerate(cells))
 
 
-def _cell(kind: Kind, cell: Cell, *, is_heading: bool) -> SafeString:
+def _cell(kind: Kind, cell: Cell, *, is_heading: bool) -> str:
     content = _content(kind, cell.value)
     if cell.link:
-        content = format_html('<a href="{}">{}</a>', cell.link, content)
-    markup = '<th scope="row" class="is-{} {}">{}</th>' if is_heading else '<td class="is-{} {}">{}</td>'
-    return format_html(markup, kind.name.lower(), cell.shade, content)
+        content = f'<a href="{escape(cell.link)}">{content}</a>'
+    classes = f'class="is-{kind.name.lower()} {escape(cell.shade)}"'
+    return f'<th scope="row" {classes}>{content}</th>' if is_heading else f"<td {classes}>{content}</td>"
 
 
-def _content(kind: Kind, value: Any) -> SafeString:
+def _content(kind: Kind, value: Any) -> str:
     if kind == Kind.SCORE:
         return score_html(value)
     if isinstance(value, Listed):
         return format_html_join(LIST_SEPARATOR, "{}", ([_in_page_order(text)] for text in value.texts))
-    shown = format_html(_WRAPPERS[kind], as_text(kind, value))
+    shown = _WRAPPERS[kind].format(escape(as_text(kind, value)))
     if kind == Kind.HEAT and value:
         # A screen reader says these in place, and static/js/heat-map.js shows them beside the cell.
-        return format_html('{}<span class="unseen details">{}</span>', shown, score_html(value))
+        return f'{shown}<span class="unseen details">{score_html(value)}</span>'
     return shown
 
 

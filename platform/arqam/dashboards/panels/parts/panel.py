@@ -1,8 +1,9 @@
 """A panel is a table, and perhaps a chart of it. The page, CSV, LaTeX and the report all come from the same rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cache
 from typing import Any
 
 from arqam.dashboards.panels.parts.charts import Chart
@@ -15,10 +16,35 @@ FEW_MARK = "*"
 # A longer vocabulary cannot be read with a column for each word.
 MOST_WORD_COLUMNS = 30
 ROWS_OF_A_LONG_TABLE = 30
+# Of a table with a column for each dialect.
+MOST_DIALECT_COLUMNS = 12
 
 _SMALLEST_WITHOUT_DECIMALS = 100
 
-Row = list[Any]
+Row = Sequence[Any]
+
+
+class Lazy(Sequence[Any]):
+    """Rows, or a row's cells, each of which is worked out once, when it is first read.
+
+    So a page pays only for the corner that it shows of a large table.
+    """
+
+    def __init__(self, count: int, make: Callable[[int], Any]) -> None:
+        self._indexes = range(count)
+        self._make = cache(make)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = self._indexes[index]
+        return list(map(self._make, chosen)) if isinstance(chosen, range) else self._make(chosen)
+
+
+def lazy_rows(items: Sequence[Any], make: Callable[[Any], Row]) -> Lazy:
+    """A row for each item."""
+    return Lazy(len(items), lambda index: make(items[index]))
 
 
 class Kind(Enum):
@@ -79,12 +105,13 @@ class Panel:
     name: str
     title: str
     columns: list[Column]
-    rows: list[Row]
+    rows: Sequence[Row]
     note: str = ""
     chart: Chart = field(default_factory=dict)
     layout: str = "table"
-    # A page shows only so many rows, and the downloads have them all.
+    # A page shows only so many rows and columns, and the downloads have them all.
     most_rows: int | None = None
+    most_columns: int | None = None
     # Sentences without which the figures would mislead. They follow the note, and go into a LaTeX caption.
     caveats: list[str] = field(default_factory=list)
 
@@ -92,10 +119,15 @@ class Panel:
     def is_cut_short(self) -> bool:
         return self.most_rows is not None and len(self.rows) > self.most_rows
 
-    def cells(self) -> list[list[tuple[Kind, Cell]]]:
+    def as_shown(self) -> "Panel":
+        """Only the rows and columns that a page shows."""
+        rows = [row[: self.most_columns] for row in self.rows[: self.most_rows]]
+        return replace(self, columns=self.columns[: self.most_columns], rows=rows)
+
+    def cells(self) -> Iterator[list[tuple[Kind, Cell]]]:
         """The rows, with each value as a `Cell` beside its column's kind."""
         kinds = [column.kind for column in self.columns]
-        return [list(zip(kinds, map(_as_cell, row), strict=True)) for row in self.rows]
+        return (list(zip(kinds, map(_as_cell, row), strict=True)) for row in self.rows)
 
 
 def _as_cell(value: Any) -> Cell:

@@ -1,6 +1,7 @@
 """What speakers say of themselves (dialect, gender, age band and released answers), in the reader's language."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -39,7 +40,11 @@ class Traits:
         """Those that the campaign's speakers gave, in the order in which to list them."""
         if trait in self.questions:
             return answer_groups.groups(self.questions[trait])
-        return sorted(set(self._speakers.values_list(trait, flat=True)) - {""})
+        return sorted({profile[trait] for profile in self._profiles} - {""})
+
+    @cached_property
+    def _profiles(self) -> list[Any]:
+        return list(self._speakers.values("dialect", *MINOR_TRAITS).distinct())
 
     def in_order(self, trait: str, values: Collection[str]) -> list[str]:
         """Some of a trait's values as a table lists them, the speakers who left it blank first."""
