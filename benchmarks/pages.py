@@ -1,56 +1,18 @@
-"""Every page's time and queries with 100,000 clips stored, and an export of them."""
+"""Every page's time with a million clips: of ten digits; and of 2,000 words and 300 dialects, among 500 campaigns."""
 
 import json
-import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
+from benchmarks.support.scratch import scratch_instance, send_a_note, shell
 
-from benchmarks.support.scratch import measured, scratch_instance, send_a_note, shell
-
-PAGES = [
-    "/",
-    "/c/arabic-digits/",
-    "/c/arabic-digits/dashboard/",
-    "/admin/",
-    "/admin/campaigns/arabic-digits/",
-    "/admin/imports/",
-    "/admin/team/",
-    "/admin/status/",
-    "/review/",
-    "/review/grid/",
-    "/review/grid/?show=approved",
-    "/review/grid/?show=approved&page=900",
-    "/review/grid/?show=suspect",
-    "/review/speakers/",
-    "/review/figures/",
-    "/models/",
-    "/models/arabic-digits/3/",
-    "/models/arabic-digits/3/?gender=male",
-    "/models/arabic-digits/3/clips/?said=3",
-    "/models/compare/",
-    "/models/leaderboard/",
-    "/models/coverage/",
-    "/experiments/",
-    "/releases/",
-]
+AIM_MS = 300
+SLOWEST_LISTED = 12
+SHAPES = {
+    "10 words, 20 dialects": {},
+    "2,000 words, 300 dialects, 500 campaigns": {"words": 2000, "dialect_count": 300, "campaigns": 500},
+}
 IN_SHELL = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}); "
-QUERIES = f"""
-import json
-from django.db import connection
-from django.test import Client
-from django.test.utils import CaptureQueriesContext
-from arqam.accounts.models import User
-client = Client(SERVER_NAME="localhost")
-client.force_login(User.objects.get(role="admin"))
-counts = []
-for page in {PAGES}:
-    with CaptureQueriesContext(connection) as queries:
-        client.get(page)
-    counts.append(len(queries))
-print(json.dumps(counts))
-"""
 
 
 @contextmanager
@@ -62,22 +24,39 @@ def filled(corpora, takes, **environment):
         yield instance
 
 
-def milliseconds(client, page):
-    responses = [client.get(page) for _ in range(7)]
-    assert all(response.ok for response in responses), page
-    return 1000 * np.median([response.elapsed.total_seconds() for response in responses])
+def times_with(corpora, takes, shape):
+    with scratch_instance() as instance:
+        with instance:
+            instance.first_admin()
+            send_a_note(instance, corpora)
+        filling = f"large.add_the_rest(large.fill({takes}, rows_only=True, **{shape}))"
+        shell(instance, f"{IN_SHELL}from benchmarks.support import large; {filling}")
+        return json.loads(shell(instance, f"{IN_SHELL}from benchmarks.support import page_times; page_times.report()"))
+
+
+def print_tables(by_shape):
+    runs = list(by_shape.values())
+    head = f" {' | '.join(by_shape)} |\n|---|{'---|' * len(runs)}"
+
+    def row(name, cells):
+        print(f"| {name} | {' | '.join(map(str, cells))} |")
+
+    def ms(times, kind, name):
+        return times[kind].get(name, [0])[0]
+
+    pages = sorted(runs[0]["pages"], key=lambda name: -max(ms(times, "pages", name) for times in runs))
+    print(f"| Page, in ms |{head}")
+    for name in pages[:SLOWEST_LISTED]:
+        row(f"`{name}`", [ms(times, "pages", name) for times in runs])
+    row("The slowest other", [max(ms(times, "pages", name) for name in pages[SLOWEST_LISTED:]) for times in runs])
+    within = [[time <= AIM_MS for time, _queries in times["pages"].values()] for times in runs]
+    row(f"Within {AIM_MS} ms", [f"{sum(each)} of {len(each)}" for each in within])
+    row("One plain query for the clips by dialect and word", [times["floor"][0] for times in runs])
+    row("Storing all the columns for the first time", [f"{times['first storing']} s" for times in runs])
+    print(f"\n| Idle job, in ms |{head}")
+    for name in runs[0]["jobs"]:
+        row(f"`{name}`", [ms(times, "jobs", name) for times in runs])
 
 
 def run(corpora):
-    with filled(corpora, 1000) as instance:
-        queries_with_fewer_clips = json.loads(shell(instance, QUERIES))
-    with filled(corpora, 10_000) as instance:
-        print("| Page | ms | Queries with 10,000 clips | With 100,000 |\n|---|---|---|---|")
-        queries = json.loads(shell(instance, QUERIES))
-        for page, before, after in zip(PAGES, queries_with_fewer_clips, queries, strict=True):
-            print(f"| `{page}` | {milliseconds(instance.admin, page):.0f} | {before} | {after} |", flush=True)
-        instance.stop()
-        for options in (["audiofolder"], ["lhotse", "--mfcc"]):
-            release, seconds, megabytes = measured(instance, "export", "out", "--format", *options)
-            print(f"{release['name']}: {release['clips']} clips in {seconds} s, at most {megabytes} MB.", flush=True)
-            shutil.rmtree(instance.folder / "out")
+    print_tables({title: times_with(corpora, 100_000, shape) for title, shape in SHAPES.items()})

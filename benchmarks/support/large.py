@@ -11,14 +11,14 @@ from pathlib import Path
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
-from django.db.models import F, Value
+from django.db.models import F, TextField, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from arqam.accounts.models import User
+from arqam.accounts.models import AuditEntry, User
 from arqam.corpus import dialects
-from arqam.corpus.models import Campaign, Clip, Review, Speaker, StoredFingerprint, Take, Vote
+from arqam.corpus.models import Campaign, Clip, Participant, Review, Speaker, StoredFingerprint, Study, Take, Vote
 from arqam.corpus.takes import files
 from arqam.training.models import Outcome
 from arqam.training.runs import snapshots
@@ -30,6 +30,7 @@ SPEAKERS_PER_BLOCKED_ONE = 100
 NOISY_CLIPS = 600
 SNRS_DB = (30, 25, 20, 10, 0)
 CLIPS_PER_MISTAKE = 20
+FOLDS = 5
 # File systems allow a file only so many names.
 LINKS_PER_FILE = 30_000
 
@@ -52,11 +53,6 @@ def _constant(value, field):
     kind = field.target_field if field.is_relation else field
     # PostgreSQL takes a bare value for text.
     return Cast(Value(value, kind), kind) if connection.vendor == "postgresql" else Value(value, kind)
-
-
-def word_at(campaign, index):
-    """An expression for the word at an index, which is SQL. The words are the numbers from 0."""
-    return RawSQL(f"CAST(({index}) %% {len(campaign.vocabulary)} AS TEXT)", [])
 
 
 def add_speakers(campaign, count, codes):
@@ -97,7 +93,8 @@ def add_takes(original, speakers, count):
 def add_clips(original, campaign):
     """Give each copy the original's clips. A copy's `revision` is its number."""
     fields = [field.column for field in Clip._meta.concrete_fields if not field.primary_key]
-    label = f"CAST((10 * take.revision + clip.id) % {len(campaign.vocabulary)} AS TEXT)"
+    label = f"CAST((10 * (take.revision * 7919 % 10007) + clip.id) % {len(campaign.vocabulary)} AS TEXT)"
+    suspicion = "CAST(clip.id AS BIGINT) * take.revision * 7919 % 100003 / 9973.0"
     changes = {
         "take_id": "take.id",
         "campaign_id": "take.campaign_id",
@@ -108,7 +105,7 @@ def add_clips(original, campaign):
         # No two clips have the same edges, or a release would take them for duplicates.
         "start": "clip.start + take.revision % 331 / 16000.0",
         "end": 'clip."end" - take.revision / 331 / 16000.0',
-        "suspicion": "CASE WHEN take.revision % 10 = 5 THEN clip.id * take.revision % 997 / 100.0 END",
+        "suspicion": f"CASE WHEN NOT take.needs_review THEN {suspicion} END",
     }
     values = ", ".join(changes.get(name, f'clip."{name}"') for name in fields)
     names = ", ".join(f'"{name}"' for name in fields)
@@ -131,27 +128,59 @@ def add_reviews(copies):
     insert_from(Vote, Review.objects.order_by("pk"), review_id=F("pk"), **of_clip)
 
 
-def add_version(campaign, snapshot, test_sets):
-    """A version with made-up outcomes on every held-out clip, and on some test clips in noise."""
+def add_version(campaign, snapshot, scored, **of_run):
+    """A version with made-up outcomes. `scored` has the speakers of each test set, and a test split gets noise too."""
     number = campaign.versions.count() + 1
-    run = campaign.runs.create(model_name="lstm", snapshot=snapshot, status="done", notes={"clips": number})
-    version = campaign.versions.create(run=run, name="lstm", number=number, bundle=str(number), verdict="unmeasured")
+    run = campaign.runs.create(model_name="lstm", snapshot=snapshot, status="done", notes={"clips": number}, **of_run)
+    bundle = f"none/lstm-v{number}.arqam"
+    version = campaign.versions.create(run=run, name="lstm", number=number, bundle=bundle, verdict="unmeasured")
     draw = f"corpus_clip.id * {7919 * number + 2} %% 10007"
-    wrong = word_at(campaign, draw).sql
+    any_word = f"CAST(corpus_clip.id / 7 %% {len(campaign.vocabulary)} AS TEXT)"
+    heard = f"CASE WHEN {draw} %% {CLIPS_PER_MISTAKE} = 0 THEN {any_word} ELSE corpus_clip.label END"
     answers = {
         "clip_id": F("pk"),
         "label": F("label"),
-        "heard": RawSQL(f"CASE WHEN {draw} %% {CLIPS_PER_MISTAKE - 1} = 0 THEN {wrong} ELSE corpus_clip.label END", []),
+        "heard": RawSQL(heard, []),
         "confidence": RawSQL(f"1 - ({draw}) * ({draw}) / 200000000.0", []),
     }
-    for test_set in test_sets:
+    for test_set, speakers in scored.items():
         facts = {"origin": "version", "model": str(version), "occasion": "training", "finished_at": timezone.now()}
         evaluation = version.evaluations.create(campaign=campaign, test_set=test_set, status="done", **facts)
-        clips = campaign.clips.filter(status="approved", take__speaker__split=test_set.split).order_by("pk")
+        clips = Clip.objects.filter(take__speaker__in=speakers, take__needs_review=False).order_by("pk")
         insert_from(Outcome, clips, evaluation_id=evaluation.pk, **answers)
-        sample = Clip.objects.filter(pk__in=list(clips.values_list("pk", flat=True)[:NOISY_CLIPS]))
-        for snr_db in SNRS_DB if test_set.split == "test" else ():
-            insert_from(Outcome, sample, evaluation_id=evaluation.pk, snr_db=snr_db, **answers)
+        if test_set.split == "test":
+            sample = Clip.objects.filter(pk__in=list(clips.values_list("pk", flat=True)[:NOISY_CLIPS]))
+            for snr_db in SNRS_DB:
+                insert_from(Outcome, sample, evaluation_id=evaluation.pk, snr_db=snr_db, **answers)
+
+
+def add_the_rest(campaign):
+    """Something for every other page: a live model, a study, an import, a release, a cross-validation and a log."""
+    now = timezone.now()
+    campaign.live_bundle = campaign.versions.first().bundle
+    campaign.save()
+    campaign.evaluations.filter(version__number=1).update(occasion="request")
+    campaign.releases.create(format="audiofolder", status="done")
+    campaign.questions.create(key="city", text={"en": "City"}, kind="text")
+
+    Study.objects.create(campaign=campaign, completion_code="DONE")
+    external_id = Cast("pk", TextField())
+    taking_part = {"external_id": external_id, "id_digest": external_id, "started": True, "finished_at": now}
+    insert_from(Participant, campaign.speakers.all(), campaign_id=campaign.pk, speaker_id=F("pk"), **taking_part)
+    entry = {"created_at": now, "origin": "command", "action": "blocked", "campaign_id": campaign.pk}
+    insert_from(AuditEntry, campaign.takes.all(), speaker_id=F("speaker"), **entry)
+
+    source = campaign.sources.create(key="old", name="An older corpus", licence="CC0")
+    job = campaign.imports.create(name="old.zip", source=source, status="done", plan={}, total=0)
+    campaign.takes.alias(rest=F("revision") % 2).filter(rest=1).update(source=source, imported_by=job)
+
+    experiment = campaign.experiments.create(preset="training-folds")
+    snapshot = campaign.snapshots.get()
+    for fold in range(FOLDS):
+        held_out = campaign.speakers.alias(fold=F("pk") % FOLDS).filter(split="train", fold=fold)
+        scored = {campaign.test_sets.create(split="held_out", snapshot=snapshot): held_out}
+        partition = {"fold": fold, "folds": FOLDS}
+        add_version(campaign, snapshot, scored, experiment=experiment, purpose="trial", partition=partition)
 
 
 def add_campaigns(count, original):
@@ -213,4 +242,5 @@ def fill(takes=10_000, *, words=10, dialect_count=20, campaigns=1, rows_only=Fal
         campaign.test_sets.create(split="test", snapshot=snapshot, digest="made up"),
     ]
     for _ in range(3):
-        add_version(campaign, snapshot, test_sets)
+        add_version(campaign, snapshot, {one: campaign.speakers.filter(split=one.split) for one in test_sets})
+    return campaign
