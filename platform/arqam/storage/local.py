@@ -46,9 +46,7 @@ class LocalStorage(FileSystemStorage):
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
         # Not in the scratch folder, which may be on another disk.
-        with scratch.folder(Path(self.location)) as folder:
-            partial = folder / "file"
-            partial.touch(mode=0o600)
+        with scratch.file(Path(self.location)) as partial:
             with partial.open("wb") as file:
                 file.writelines(content.chunks())
                 # The database row that promises this file must not reach the disk before it.

@@ -1,4 +1,4 @@
-"""Folders for work in progress.
+"""Folders and files for work in progress.
 
 Each is locked for as long as its process lives, so one that is not locked was left by a stop, and can go at once.
 """
@@ -8,7 +8,8 @@ import fcntl
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
@@ -22,11 +23,22 @@ _ELSEWHERE = ".elsewhere"
 @contextlib.contextmanager
 def folder(parent: Path | None = None) -> Iterator[Path]:
     """A private, empty folder under `parent`, which is the scratch folder or another that is swept."""
-    path, lock = _make_locked(parent or settings.SCRATCH_DIR)
+    path, lock = _make_locked(parent or settings.SCRATCH_DIR, partial(Path.mkdir, mode=0o700))
     try:
         yield path
     finally:
         _remove(path)
+        os.close(lock)
+
+
+@contextlib.contextmanager
+def file(parent: Path) -> Iterator[Path]:
+    """Like `folder`, for one empty file."""
+    path, lock = _make_locked(parent, partial(Path.touch, mode=0o600, exist_ok=False))
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
         os.close(lock)
 
 
@@ -51,10 +63,10 @@ def sweep(parent: Path, pattern: str = "*") -> None:
                 os.close(lock)
 
 
-def _make_locked(parent: Path) -> tuple[Path, int]:
+def _make_locked(parent: Path, make: Callable[[Path], None]) -> tuple[Path, int]:
     while True:
         path = parent / f"{PREFIX}{secrets.token_hex(8)}"
-        path.mkdir(mode=0o700)
+        make(path)
         # A sweep may take it in the moment before it is locked.
         with contextlib.suppress(FileNotFoundError, BlockingIOError):
             lock = _lock(path)
