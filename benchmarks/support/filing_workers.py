@@ -24,7 +24,7 @@ from arqam.corpus.takes import copies, processing, submission  # noqa: E402
 from arqam.corpus.takes.cuts import Cutter  # noqa: E402
 from arqam.corpus.takes.filing import CutTake  # noqa: E402
 from arqam.jobs import leases  # noqa: E402
-from recognizer.audio import Audio  # noqa: E402
+from recognizer.audio import Span  # noqa: E402
 
 WORKERS = (1, 8, 32)
 # Added to each statement, as if the database were on another machine. It lets workers overlap on two cores.
@@ -36,7 +36,7 @@ lock_speakers = campaigns.lock_speakers
 def prepared(note):
     audio = submission.usable_audio(note)
     cut = Cutter(CAMPAIGN).cut(Take(prompt=CAMPAIGN.vocabulary), audio)
-    return note, cut, copies.identify(audio)
+    return note, cut, copies.identify(audio), audio.cut(Span(*cut.words[0]))
 
 
 def far_away(execute, *arguments):
@@ -53,10 +53,9 @@ def store_and_file(share, speakers, with_campaign_lock):
     peer = mock.patch.object(campaigns, "lock_speakers", lock_the_campaign_too)
     consent_id = CAMPAIGN.consent.pk
     with connection.execute_wrapper(far_away), peer if with_campaign_lock else nullcontext():
-        for (note, cut, identity), speaker in zip(share, speakers, strict=True):
+        for (note, cut, identity, first_word), speaker in zip(share, speakers, strict=True):
             # A short stand-in with a digest of its own, so that the upload is not decoded here.
-            decoded = Audio(cut.note.clips[0].audio.samples)
-            with mock.patch.object(submission, "usable_audio", return_value=decoded):
+            with mock.patch.object(submission, "usable_audio", return_value=first_word):
                 fields = {"prompt": CAMPAIGN.vocabulary, "consent_id": consent_id, "redo_of": None}
                 stored = submission.submit(speaker, note, take_id=uuid.uuid4(), **fields)
             with leases.claimed(Take, stored.pk) as take:

@@ -5,7 +5,7 @@ A codec keeps that detail, and a speaker who says a word again does not. A frame
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import scipy  # It loads each of its parts on first use, which most commands never come to.
@@ -69,18 +69,15 @@ class Spectrogram:
         samples = soxr.resample(audio.samples.astype(np.float32, copy=False) / max(audio.peak, _TINY), RATE, _RATE)
         frames = framed(with_zeros(samples, WINDOW_LENGTH // 2), WINDOW_LENGTH, hop=HOP)
         self._spectra = scipy.fft.rfft(frames * _WINDOW)[:, _BINS].copy()
-        self._magnitudes = np.abs(self._spectra)
-        self._is_silent = not self._magnitudes.max()
-        self.level = decibels(np.square(self._magnitudes).sum(axis=1))
+        magnitudes = np.abs(self._spectra)
+        self._is_silent = not magnitudes.max()
+        self.level = decibels(np.square(magnitudes).sum(axis=1))
+        # Each bin's magnitude in the pauses. Silence that was added to the recording does not count.
+        sounding = magnitudes[self.level >= self.level.max() - _SILENCE_DB]
+        self.background: Floats = np.sort(sounding, axis=0)[len(sounding) * _BACKGROUND_PERCENTILE // 100].copy()
 
     def __len__(self) -> int:
         return len(self.level)
-
-    @cached_property
-    def background(self) -> Floats:
-        """Each bin's magnitude in the pauses. Silence that was added to the recording does not count."""
-        sounding = self._magnitudes[self.level >= self.level.max() - _SILENCE_DB]
-        return np.sort(sounding, axis=0)[len(sounding) * _BACKGROUND_PERCENTILE // 100]
 
     def spectra_at(self, frames: Ints) -> NDArray[np.complex64]:
         """Each frame's spectrum, which is zero beyond the recording's ends."""

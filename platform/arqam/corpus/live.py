@@ -1,7 +1,8 @@
 """The model that a campaign uses now. It is looked up for every job, so a change needs no restart."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 
 from django.core.files.storage import default_storage
@@ -111,7 +112,12 @@ def load_bundle(model: ModelRef) -> Bundle:
 
 def load_model(model: ModelRef) -> Model:
     """A model that is ready to run, and answers in today's spellings. The last few are cached."""
-    return _cached_model(model, tuple(_new_spellings(model).items()))
+    return model_loader(model)()
+
+
+def model_loader(model: ModelRef) -> Callable[[], Model]:
+    """`load_model`, as a function that needs no database and can be sent to another process."""
+    return partial(_cached_model, model, tuple(_new_spellings(model).items()))
 
 
 @lru_cache(maxsize=8)

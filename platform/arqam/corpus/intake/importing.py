@@ -10,28 +10,27 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
-from arqam.corpus.intake import matching, senders, sources
+from arqam.corpus.intake import senders, sources
 from arqam.corpus.intake.corrections.comparison import compare
 from arqam.corpus.intake.corrections.difference import Difference
 from arqam.corpus.intake.cutting import finish_cutting, is_held_elsewhere
+from arqam.corpus.intake.decoding import Decoded, Unusable, decoding
 from arqam.corpus.intake.inputs import file_names
 from arqam.corpus.intake.inputs.input_files import InputFiles
 from arqam.corpus.intake.inputs.recordings import Recordings
-from arqam.corpus.intake.matching import Decoded, Match
-from arqam.corpus.intake.plans import Plan, PlanEntry
+from arqam.corpus.intake.matching import Match
+from arqam.corpus.intake.plans import Plan
 from arqam.corpus.intake.readers.chats import codes
 from arqam.corpus.intake.reporting import findings
 from arqam.corpus.intake.reporting.reports import Report
 from arqam.corpus.intake.storing import Arrival, Store
+from arqam.corpus.live import cutting_model, load_model
 from arqam.corpus.models import Approver, Campaign, ClipStatus, Import, Take
 from arqam.corpus.review import queue
 from arqam.corpus.review.approval import trusted_on_import
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.cuts import Cutter
 from arqam.corpus.takes.indexing import ensure_indexed
-from arqam.corpus.takes.refusals import explain
-from arqam.errors import Refused
-from recognizer.errors import UnusableAudio
 
 # A batch ends at either. They bound its memory, and the time for which it holds up other writers.
 _BATCH_ENTRIES = 64
@@ -57,17 +56,18 @@ def import_plan(
     `on_report` is called with the campaign locked, so that no withdrawal comes between a report and storing it.
     """
     # A missing model stops the import before anything is stored.
-    Cutter(campaign)
+    if model := cutting_model(campaign):
+        load_model(model)
     ensure_indexed(campaign.takes.all())
     if plan.is_chat and not plan.note_digests:
         # The first release stored its previews without them.
         names = [entry.file for entry in plan.entries]
         plan = replace(plan, note_digests=codes.note_digests(files, names, campaign.key_file))
-    importer = _Importer(campaign, files, plan, job, approve=approve, on_wait=on_wait)
-    entries = iter(plan.entries)
-    while handled := importer.import_batch(entries):
-        for _entry in range(handled):
-            on_entry()
+    importer = _Importer(campaign, plan, job, approve=approve, on_wait=on_wait)
+    with decoding(Recordings(files), plan.entries, importer.cutter) as recordings:
+        while handled := importer.import_batch(recordings):
+            for _entry in range(handled):
+                on_entry()
     importer.finish_remaining()
     with transaction.atomic():
         campaigns.lock(campaign.pk)
@@ -82,7 +82,6 @@ class _Importer:
     def __init__(
         self,
         campaign: Campaign,
-        files: InputFiles,
         plan: Plan,
         job: Import | None,
         *,
@@ -90,7 +89,6 @@ class _Importer:
         on_wait: Callable[[], object],
     ) -> None:
         self._campaign = campaign
-        self._recordings = Recordings(files)
         self._plan = plan
         self._job = job
         self._approve = approve
@@ -103,19 +101,25 @@ class _Importer:
         self._report = replace(findings.begin(plan), source_name=self._source.name)
         self._store = Store(campaign, plan, self._source, self._report)
 
-    def import_batch(self, entries: Iterator[PlanEntry]) -> int:
+    def cutter(self) -> Cutter:
+        return Cutter(Campaign.with_deleted.get(pk=self._campaign.pk))
+
+    def import_batch(self, recordings: Iterator[Decoded | Unusable]) -> int:
         """Import the next few entries, and return how many. One that cannot be stored is reported."""
         last_withdrawal = copies.last_withdrawal()
-        recordings: list[Decoded] = []
+        arrivals: list[Arrival] = []
         handled = 0
-        for entry in islice(entries, _BATCH_ENTRIES):
+        for recording in islice(recordings, _BATCH_ENTRIES):
             handled += 1
-            if decoded := self._decode(entry, anyone_withdrew=bool(last_withdrawal)):
-                recordings.append(decoded)
-            if sum(recording.audio.seconds for recording in recordings) >= _BATCH_SECONDS:
+            if last_withdrawal and self._store.is_withdrawn(recording):
+                self._report.withdrawn += 1
+            elif isinstance(recording, Unusable):
+                self._report.add_problem(recording.entry.place, recording.cause, recording.entry.speaker)
+            else:
+                arrivals.append(Arrival(recording, self._new_take(recording)))
+            if sum(arrival.decoded.seconds for arrival in arrivals) >= _BATCH_SECONDS:
                 break
-        if recordings:
-            arrivals = [Arrival(decoded, self._new_take(decoded)) for decoded in recordings]
+        if arrivals:
             for stored in self._store.store(arrivals, checked_at=last_withdrawal):
                 self._matches.append(stored.match)
                 if not stored.is_settled:
@@ -140,31 +144,13 @@ class _Importer:
         self._report_source(list(comparison.takes.values()))
         return report
 
-    def _decode(self, entry: PlanEntry, *, anyone_withdrew: bool) -> Decoded | None:
-        """The entry's recording, or None once the report says why it is left out."""
-        if anyone_withdrew and self._store.speakers.has_withdrawn(entry):
-            self._report.withdrawn += 1
-            return None
-        try:
-            decoded = matching.decode_entry(self._recordings, entry)
-        except UnusableAudio as error:
-            self._report.add_problem(entry.place, explain(error.code), entry.speaker)
-            return None
-        except Refused as error:
-            self._report.add_problem(entry.place, error, entry.speaker)
-            return None
-        if anyone_withdrew and copies.was_withdrawn(decoded.identity):
-            self._report.withdrawn += 1
-            return None
-        return decoded
-
     def _new_take(self, decoded: Decoded) -> Take:
         entry = decoded.entry
         return Take(
             campaign=self._campaign,
             imported_by=self._job,
             digest=decoded.identity.digest,
-            seconds=decoded.audio.seconds,
+            seconds=decoded.seconds,
             path_digests=file_names.keyed_endings(entry.name, self._campaign.key_file),
             prompt=entry.prompt,
             given_spans=entry.spans,

@@ -2,33 +2,12 @@
 
 import uuid
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from arqam.corpus.intake.inputs.recordings import Recordings, fitted_spans
+from arqam.corpus.intake.decoding import Decoded
 from arqam.corpus.intake.plans import PlanEntry
 from arqam.corpus.models import Source, Speaker, Take
-from arqam.corpus.takes import copies
-from arqam.corpus.takes.fingerprint_index import Identity
-from arqam.corpus.takes.submission import usable_audio
 from arqam.errors import ErrorCode
-from recognizer.audio import Audio
-
-# Another encoding of a whole recording differs in length by less. A part of it differs by more.
-_SAME_LENGTH_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Decoded:
-    """An entry's recording. The entry's spans have been fitted to it."""
-
-    entry: PlanEntry
-    content: bytes
-    audio: Audio
-    identity: Identity
-
-    def is_all_of(self, take: Take) -> bool:
-        """Given a take that holds this sound, whether it holds no more."""
-        return abs(take.seconds - self.audio.seconds) < _SAME_LENGTH_SECONDS
 
 
 @dataclass(frozen=True)
@@ -43,14 +22,7 @@ class Match:
 
     @classmethod
     def of(cls, decoded: Decoded, take: Take, *, is_new: bool = False) -> "Match":
-        return cls(decoded.entry, take.pk, is_new, decoded.is_all_of(take), decoded.audio.truncated)
-
-
-def decode_entry(recordings: Recordings, entry: PlanEntry) -> Decoded:
-    """Raises `Refused` or `UnusableAudio`. It is slow, so call it before taking a lock."""
-    content = recordings.read(entry)
-    audio = usable_audio(content)
-    return Decoded(replace(entry, spans=fitted_spans(entry, audio)), content, audio, copies.identify(audio))
+        return cls(decoded.entry, take.pk, is_new, decoded.is_all_of(take), decoded.truncated)
 
 
 def came_from(take: Take, source: Source | None) -> bool:

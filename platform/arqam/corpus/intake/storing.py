@@ -1,9 +1,8 @@
-"""Cutting a batch of an import's recordings while their files are written, and storing them in one transaction."""
+"""Storing a batch of an import's recordings: their files, and then their rows in one transaction."""
 
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,14 +13,14 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus import campaigns
 from arqam.corpus.intake import matching, sources
-from arqam.corpus.intake.matching import Decoded, Match
+from arqam.corpus.intake.decoding import Decoded, Unusable
+from arqam.corpus.intake.matching import Match
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting.reports import Report
 from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Campaign, Source, Speaker, Take
 from arqam.corpus.studies import answers
 from arqam.corpus.takes import copies, files, fingerprint_index
-from arqam.corpus.takes.cuts import CutNote, Cutter
 from arqam.corpus.takes.filing import CutTake, Filing
 from arqam.corpus.takes.processing import cut_again
 from arqam.jobs import leases, loose_files
@@ -41,16 +40,12 @@ _LISTED_FIELDS = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Arrival:
-    """An entry's recording, and the unsaved take that it becomes if it is new.
-
-    With no `cut`, a new take is left queued, and its job finds out what is wrong with it.
-    """
+    """An entry's recording, and the unsaved take that it becomes if it is new."""
 
     decoded: Decoded
     take: Take
-    cut: CutNote | None = None
 
 
 @dataclass(frozen=True)
@@ -74,38 +69,42 @@ class Store:
 
     def store(self, arrivals: list[Arrival], *, checked_at: int) -> list[Stored]:
         """`checked_at` is the `last_withdrawal` from before the arrivals were checked against the withdrawn."""
-        contents = {files.key(arrival.take.pk): ContentFile(arrival.decoded.content) for arrival in arrivals}
+        digests = [arrival.take.digest for arrival in arrivals]
+        # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
+        same_samples = Take.objects.filter(digest__in=digests).values_list("digest", "campaign")
+        repeats = {digest for digest, campaign_id in same_samples if campaign_id == self.campaign.pk}
+        # A repeat seldom becomes a take, so its file is written only once it turns out to.
+        stored, unwritten = self._store(arrivals, checked_at, skipped_digests=repeats)
+        if unwritten:
+            stored += self._store(unwritten, checked_at, skipped_digests=set())[0]
+        return stored
+
+    def _store(
+        self, arrivals: list[Arrival], checked_at: int, *, skipped_digests: set[str]
+    ) -> tuple[list[Stored], list[Arrival]]:
+        """What was stored, and the arrivals that were not, for want of their files."""
+        written = [arrival for arrival in arrivals if arrival.take.digest not in skipped_digests]
+        contents = {files.key(arrival.take.pk): ContentFile(arrival.decoded.content) for arrival in written}
         with loose_files.writing_many(contents) as keep_files:
             with ThreadPoolExecutor(_WRITERS) as writers:
-                saved = writers.map(default_storage.save, contents, contents.values())
-                self._cut(arrivals)
-                list(saved)
+                list(writers.map(default_storage.save, contents, contents.values()))
             with transaction.atomic():
                 keep_files()
                 campaign = campaigns.lock_with_speakers(self.campaign.pk)
                 wanted = arrivals if copies.last_withdrawal() == checked_at else self._still_wanted(arrivals)
-                stored = _Batch(self, campaign, wanted).store()
-                taken = {one.match.take_id for one in stored}
-                loose_files.discard(files.key(arrival.take.pk) for arrival in arrivals if arrival.take.pk not in taken)
-        return stored
+                batch = _Batch(self, campaign, wanted, skipped_digests)
+                stored = batch.store()
+                loose_files.discard(contents.keys() - {files.key(one.match.take_id) for one in stored})
+        return stored, batch.unwritten
 
-    def _cut(self, arrivals: list[Arrival]) -> None:
-        """Cut those that are not stored already."""
-        cutter = Cutter(Campaign.with_deleted.get(pk=self.campaign.pk))
-        stored = copies.stored_digests(arrival.take.digest for arrival in arrivals)
-        for arrival in arrivals:
-            if arrival.take.digest not in stored:
-                # The take's own job then meets the same fault, and records it.
-                with suppress(Exception):
-                    arrival.cut = cutter.cut(arrival.take, arrival.decoded.audio)
+    def is_withdrawn(self, recording: Decoded | Unusable) -> bool:
+        """Whether its speaker has withdrawn, or anyone who sent its sound."""
+        if self.speakers.has_withdrawn(recording.entry):
+            return True
+        return isinstance(recording, Decoded) and copies.was_withdrawn(recording.identity)
 
     def _still_wanted(self, arrivals: list[Arrival]) -> list[Arrival]:
-        wanted = [
-            arrival
-            for arrival in arrivals
-            if not self.speakers.has_withdrawn(arrival.decoded.entry)
-            and not copies.was_withdrawn(arrival.decoded.identity)
-        ]
+        wanted = [arrival for arrival in arrivals if not self.is_withdrawn(arrival.decoded)]
         self.report.withdrawn += len(arrivals) - len(wanted)
         return wanted
 
@@ -113,7 +112,9 @@ class Store:
 class _Batch:
     """One transaction's work. Takes that are like no other are held back, and their rows are inserted together."""
 
-    def __init__(self, store: Store, campaign: Campaign, arrivals: list[Arrival]) -> None:
+    def __init__(self, store: Store, campaign: Campaign, arrivals: list[Arrival], skipped_digests: set[str]) -> None:
+        self.unwritten: list[Arrival] = []
+        self._skipped_digests = skipped_digests
         self._store = store
         self._campaign = campaign
         self._arrivals = arrivals
@@ -128,23 +129,39 @@ class _Batch:
     def store(self) -> list[Stored]:
         stored = [self._add(arrival) for arrival in self._arrivals]
         self._insert_held_back()
-        return stored
+        return list(filter(None, stored))
 
-    def _add(self, arrival: Arrival) -> Stored:
+    def _add(self, arrival: Arrival) -> Stored | None:
         decoded = arrival.decoded
         identity = decoded.identity
         is_known = identity.digest in self._known_digests
         self._known_digests.add(identity.digest)
         if is_known or not self._held_keys.isdisjoint(identity.query.probes):
             self._insert_held_back()
+        if is_known and (take := self._take_of_same_samples(decoded)):
+            return self._meet_again(take, arrival)
         overlaps = fingerprint_index.look_up(identity.query)
         is_like_others = is_known or bool(overlaps)
         same_sound = copies.whole_copies(self._campaign.pk, identity, overlaps) if is_like_others else []
         speaker, take = self._speaker_and_take(decoded, same_sound)
         if take:
             return self._meet_again(take, arrival)
+        if identity.digest in self._skipped_digests:
+            self.unwritten.append(arrival)
+            return None
         self._create(arrival, speaker, is_like_others=is_like_others)
-        return Stored(Match.of(decoded, arrival.take, is_new=True), is_settled=arrival.cut is not None)
+        return Stored(Match.of(decoded, arrival.take, is_new=True), is_settled=arrival.decoded.cut is not None)
+
+    def _take_of_same_samples(self, decoded: Decoded) -> Take | None:
+        """The speaker's accepted take of these very samples. Most of a repeated import then needs no search."""
+        speaker = self._known_speaker(decoded.entry)
+        speaker_id = speaker and speaker.pk
+        same_samples = copies.whole_copies(self._campaign.pk, decoded.identity, {})
+        accepted = [take for take in same_samples if take.status == JobStatus.DONE and take.speaker_id == speaker_id]
+        return self._speaker_and_take(decoded, accepted)[1] if accepted else None
+
+    def _known_speaker(self, entry: PlanEntry) -> Speaker | None:
+        return self._speakers.get(entry.speaker_key) or self._store.speakers.find(entry)
 
     def _create(self, arrival: Arrival, speaker: Speaker, *, is_like_others: bool) -> None:
         take = arrival.take
@@ -154,10 +171,10 @@ class _Batch:
         take.prompt = list(map(self._filing.respelled, take.prompt))
         take.due_at = leases.lease_end()
         self._store.new_take_ids.add(take.pk)
-        if arrival.cut is None:
+        if arrival.decoded.cut is None:
             take.save(force_insert=True)
             return
-        ready = CutTake(take, arrival.cut, arrival.decoded.identity)
+        ready = CutTake(take, arrival.decoded.cut, arrival.decoded.identity)
         if is_like_others:
             # Splits are given in the table's order.
             self._insert_held_back()
@@ -198,7 +215,7 @@ class _Batch:
         """The take that holds this recording already, with its speaker. Or else the entry's speaker alone."""
         entry = decoded.entry
         store = self._store
-        speaker = self._speakers.get(entry.speaker_key) or store.speakers.find(entry)
+        speaker = self._known_speaker(entry)
         take = matching.stored_take(decoded, same_sound, speaker, store.source, just_stored=store.new_take_ids)
         if take and take.speaker_id != (speaker and speaker.pk):
             return take.speaker, take

@@ -44,7 +44,7 @@ def whole_copies(campaign_id: int, identity: Identity, overlaps: Overlaps) -> li
     """`takes_with_sound`, for a recording that has been looked up already."""
     copied = [take_id for take_id, overlap in overlaps.items() if overlap.is_contained]
     # The campaign is checked afterwards, or SQLite would choose an index that holds most of the corpus.
-    takes = Take.objects.filter(Q(digest=identity.digest) | Q(pk__in=copied))
+    takes = Take.objects.filter(Q(digest=identity.digest) | Q(pk__in=copied)).select_related("source")
     return sorted((take for take in takes if take.campaign_id == campaign_id), key=lambda take: take.created_at)
 
 

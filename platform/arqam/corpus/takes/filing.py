@@ -4,7 +4,7 @@ A worker and an import both file through `Filing`.
 """
 
 from collections.abc import Collection
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import dataclass
 
 from django.db.models import F, Q
 from django.utils import timezone
@@ -15,12 +15,12 @@ from arqam.corpus.review.approval import approve_without_review
 from arqam.corpus.speakers import assign_split
 from arqam.corpus.studies import completion
 from arqam.corpus.takes import copies, exposure, fingerprint_index
-from arqam.corpus.takes.cuts import CutNote, clip_fields
+from arqam.corpus.takes.cuts import CutNote
 from arqam.corpus.words.respellings import Respeller
 from arqam.errors import ErrorCode
 from arqam.jobs import leases
 from arqam.jobs.models import JobStatus
-from recognizer.segmentation.notes import Note
+from recognizer.audio import Span
 
 # The columns of a take that filing fills.
 _RESULTS = ("model", "missing", "quality", "flags", "words", "needs_review", "priority")
@@ -68,7 +68,7 @@ class Filing:
             message = "The same recording is already in the corpus."
             leases.finish(take, JobStatus.REFUSED, error=message, error_code=ErrorCode.DUPLICATE, duplicate_of=first)
             return
-        words = [clip.cut.span for clip in ready.cut.note.clips if clip.cut.label]
+        words = [Span(clip["start"], clip["end"]) for clip in ready.cut.clips if clip["label"]]
         self.finish(ready, heard_in=exposure.splits_with_words_of(take, words))
 
     def create_finished(self, batch: list[CutTake]) -> None:
@@ -87,27 +87,22 @@ class Filing:
     def _fill(self, ready: CutTake, heard_in: Collection[str] = ()) -> list[Clip]:
         """Give the speaker a split and the take its `_RESULTS`, and return its clips. Only the split is saved."""
         take = ready.take
-        note = self._respelled_note(ready.cut.note)
+        cut = ready.cut
         assign_split(take.speaker, heard_in={Split.TRAIN} if ready.identity.starter_digest else heard_in)
         take.campaign = take.speaker.campaign = self._campaign
-        take.model = ready.cut.model_id
-        take.missing = note.missing
-        take.quality = asdict(note.quality)
-        take.flags = note.flags
-        take.words = [astuple(clip.cut.word) for clip in note.clips]
-        clips = [Clip(take=take, campaign=self._campaign, **clip_fields(note_clip)) for note_clip in note.clips]
+        take.model = cut.model_id
+        take.missing = list(map(self.respelled, cut.missing))
+        take.quality = cut.quality
+        take.flags = cut.flags
+        take.words = cut.words
+        clips = [Clip(take=take, campaign=self._campaign, **fields) for fields in cut.clips]
+        for clip in clips:
+            clip.label = clip.label and self.respelled(clip.label)
+            clip.heard = clip.heard and self.respelled(clip.heard)
         approve_without_review(self._campaign, take.speaker, take, clips)
         for name, value in queue.place_in_queue(take, clips).items():
             setattr(take, name, value)
         return clips
-
-    def _respelled_note(self, note: Note) -> Note:
-        clips = []
-        for clip in note.clips:
-            label = clip.cut.label and self.respelled(clip.cut.label)
-            heard = clip.cut.heard and self.respelled(clip.cut.heard)
-            clips.append(replace(clip, cut=replace(clip.cut, label=label, heard=heard)))
-        return replace(note, clips=clips, missing=list(map(self.respelled, note.missing)))
 
 
 def _store_clips(clips: list[Clip], mfccs: list[bytes]) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from django.core.management import CommandError, call_command
 
-from arqam.corpus.intake import importing
+from arqam.corpus.intake import decoding, importing
 from arqam.corpus.models import Clip, Take
 from arqam.corpus.takes.cuts import Cutter
 from arqam.releases.contents import gather
@@ -71,7 +71,7 @@ def form_in(page, containing):
 
 @pytest.fixture
 def run_halfway(run, monkeypatch):
-    """Runs an import that is interrupted once its first take is stored, and the second one's file is written."""
+    """Runs an import that is interrupted once its first take is stored."""
     cut = Cutter.cut
 
     def cut_the_first(*arguments):
@@ -82,6 +82,7 @@ def run_halfway(run, monkeypatch):
     def interrupted(path):
         with monkeypatch.context() as patch, pytest.raises(CommandError, match="Interrupted"):
             patch.setattr(importing, "_BATCH_ENTRIES", 1)
+            patch.setattr(decoding, "_SHARE_ENTRIES", 1)
             patch.setattr(Cutter, "cut", cut_the_first)
             run(path)
         assert Take.objects.count() == 1

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arqam.corpus.intake import importing, staging, uploads
+from arqam.corpus.intake import decoding, importing, staging, uploads
+from arqam.corpus.intake.storing import Store
 from arqam.corpus.models import Import, Speaker, Take
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.cuts import Cutter
@@ -49,12 +50,13 @@ def withdraw_layla():
 @pytest.mark.parametrize("call", [3, 4])
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(importing._Importer, "_decode"), (Cutter, "cut"), (copies, "last_withdrawal"), (importing, "Arrival")],
+    [(Store, "store"), (Cutter, "cut"), (copies, "last_withdrawal"), (importing, "Arrival")],
 )
 def test_a_withdrawal_at_any_step_ends_in_a_true_report(vowels, tmp_path, monkeypatch, module, step, call):
     real = getattr(module, step)
     calls = []
     monkeypatch.setattr(importing, "_BATCH_ENTRIES", 1)
+    monkeypatch.setattr(decoding, "_SHARE_ENTRIES", 1)
 
     def withdrawing(*arguments, **options):
         calls.append(arguments)

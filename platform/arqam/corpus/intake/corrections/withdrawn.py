@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from arqam.corpus.intake import matching, sources
 from arqam.corpus.intake.corrections.attribution import name_in, says_whose
 from arqam.corpus.intake.corrections.difference import Difference
+from arqam.corpus.intake.decoding import Decoded, decoding
 from arqam.corpus.intake.inputs.input_files import InputFiles
 from arqam.corpus.intake.inputs.recordings import Recordings
 from arqam.corpus.intake.plans import Plan, PlanEntry
@@ -19,8 +20,6 @@ from arqam.corpus.intake.speakers import SourceSpeakers
 from arqam.corpus.models import Campaign, Source, Take, Tombstone
 from arqam.corpus.takes import copies
 from arqam.corpus.takes.indexing import ensure_indexed
-from arqam.errors import Refused
-from recognizer.errors import UnusableAudio
 
 
 def leave_out(campaign: Campaign, files: InputFiles, plan: Plan) -> None:
@@ -50,14 +49,12 @@ def leave_out(campaign: Campaign, files: InputFiles, plan: Plan) -> None:
 
 def _stored_takes(recordings: Recordings, entries: list[PlanEntry], source: Source) -> Iterator[tuple[PlanEntry, Take]]:
     """Each entry with the take of the source that is its whole recording."""
-    for entry in entries:
-        try:
-            decoded = matching.decode_entry(recordings, entry)
-        except (UnusableAudio, Refused):
-            continue
-        same_sound = copies.takes_with_sound(source.campaign_id, decoded.identity)
-        if take := matching.stored_take(decoded, same_sound, None, source):
-            yield entry, take
+    with decoding(recordings, entries) as results:
+        for decoded in results:
+            if isinstance(decoded, Decoded):
+                same_sound = copies.takes_with_sound(source.campaign_id, decoded.identity)
+                if take := matching.stored_take(decoded, same_sound, None, source):
+                    yield decoded.entry, take
 
 
 def differences(take_ids: Iterable[str], scope: str, *, also_listed: Collection[object] = ()) -> Iterator[Difference]:

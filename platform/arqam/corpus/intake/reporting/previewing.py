@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 
 from arqam.corpus.intake import matching, sources
 from arqam.corpus.intake.corrections.comparison import compare
+from arqam.corpus.intake.decoding import Decoded, Unusable, decoding
 from arqam.corpus.intake.inputs.input_files import InputFiles
 from arqam.corpus.intake.inputs.recordings import Recordings
-from arqam.corpus.intake.matching import Decoded, Match
+from arqam.corpus.intake.matching import Match
 from arqam.corpus.intake.plans import Plan, PlanEntry
 from arqam.corpus.intake.reporting import findings
 from arqam.corpus.intake.reporting.reports import Report
@@ -19,7 +20,6 @@ from arqam.corpus.takes import copies
 from arqam.corpus.takes.refusals import explain
 from arqam.errors import ErrorCode, Refused
 from arqam.jobs.models import JobStatus
-from recognizer.errors import UnusableAudio
 
 
 @dataclass(frozen=True)
@@ -32,20 +32,20 @@ class Preview:
 
 def preview(campaign: Campaign, files: InputFiles, plan: Plan, *, on_entry: Callable[[], object]) -> Preview:
     """Raises `Refused` if the source takes no import."""
-    previewer = _Previewer(campaign, files, plan)
-    for entry in plan.entries:
-        previewer.look_at(entry)
-        on_entry()
+    previewer = _Previewer(campaign, plan)
+    with decoding(Recordings(files), plan.entries) as recordings:
+        for recording in recordings:
+            previewer.look_at(recording)
+            on_entry()
     return previewer.finish()
 
 
 class _Previewer:
     """One run through a plan."""
 
-    def __init__(self, campaign: Campaign, files: InputFiles, plan: Plan) -> None:
+    def __init__(self, campaign: Campaign, plan: Plan) -> None:
         self._campaign = campaign
         self._plan = plan
-        self._recordings = Recordings(files)
         self._speakers = SourceSpeakers(campaign.pk, plan.source_key)
         self._source = sources.find(campaign, plan)
         self._report = findings.begin(plan)
@@ -53,16 +53,17 @@ class _Previewer:
         # The first entry with each new recording, by the digest of its samples.
         self._first: dict[str, PlanEntry] = {}
 
-    def look_at(self, entry: PlanEntry) -> None:
+    def look_at(self, recording: Decoded | Unusable) -> None:
+        entry = recording.entry
         if self._speakers.has_withdrawn(entry):
             self._report.withdrawn += 1
-            return
-        try:
-            self._look_up(matching.decode_entry(self._recordings, entry))
-        except UnusableAudio as error:
-            self._report.add_problem(entry.place, explain(error.code), entry.speaker)
-        except Refused as error:
-            self._report.add_problem(entry.place, error, entry.speaker)
+        elif isinstance(recording, Unusable):
+            self._report.add_problem(entry.place, recording.cause, entry.speaker)
+        else:
+            try:
+                self._look_up(recording)
+            except Refused as error:
+                self._report.add_problem(entry.place, error, entry.speaker)
 
     def finish(self) -> Preview:
         comparison = compare(self._campaign, self._plan, self._matches, self._source)
@@ -92,7 +93,7 @@ class _Previewer:
             raise Refused(explain(ErrorCode.DUPLICATE))
         if first.prompt != entry.prompt:
             raise Refused(findings.labelled_otherwise(first.prompt))
-        findings.add_recording(self._report, entry, speaker, is_new=first is entry, truncated=decoded.audio.truncated)
+        findings.add_recording(self._report, entry, speaker, is_new=first is entry, truncated=decoded.truncated)
         if decoded.identity.starter_digest and entry.split in (Split.VALIDATION, Split.TEST):
             message = _("The starter models trained on speaker %(speaker)s, so no score will count that voice.")
             self._report.add_notice(message % {"speaker": entry.speaker}, entry.speaker)
