@@ -29,6 +29,7 @@ ends = Take.objects.aggregate(first=Min("created_at"), last=Max("finished_at"))
 clips = Counter(Take.objects.annotate(n=Count("clips")).values_list("status", "n"))
 print(dict(clips), f"{Take.objects.count() / (ends['last'] - ends['first']).total_seconds():.1f} a second")
 """
+LAST_FINISH = "print(Take.objects.latest('finished_at').finished_at.timestamp())"
 
 
 def resident_mb(instance, role):
@@ -78,7 +79,7 @@ def wait_until_processed(instance, key):
     eventually(is_idle, seconds=900)
 
 
-def burst(instance, key, sent):
+def upload(instance, key, sent):
     def send(share):
         client = ApiClient(instance, key)
         statuses = []
@@ -93,9 +94,26 @@ def burst(instance, key, sent):
         statuses = Counter(chain.from_iterable(threads.map(send, shares)))
     seconds = time.perf_counter() - began
     print(f"{BURST_CLIENTS} clients sent {len(sent)} notes in {seconds:.0f} s. Statuses: {dict(statuses)}.")
+
+
+def burst(instance, key, sent):
+    upload(instance, key, sent)
     wait_until_processed(instance, key)
     print("Takes by status and clips:", shell(instance, CLIPS_PER_TAKE).strip())
     memory(instance)
+
+
+def backlog(instance, key, sent):
+    """The workers alone: they are paused while the notes arrive."""
+    workers = list(instance.children("audio"))
+    for worker in workers:
+        worker.suspend()
+    upload(instance, key, sent)
+    resumed = time.time()
+    for worker in workers:
+        worker.resume()
+    wait_until_processed(instance, key)
+    print(f"The workers cut {len(sent) / (float(shell(instance, LAST_FINISH)) - resumed):.1f} a second.")
 
 
 def run(corpora):
@@ -109,6 +127,9 @@ def run(corpora):
     print("\nOn SQLite:")
     with scratch_instance() as instance, instance:
         burst(instance, new_key(instance), sent)
+    print("\nA backlog, on SQLite:")
+    with scratch_instance() as instance, instance:
+        backlog(instance, new_key(instance), sent)
     print("\nOn PostgreSQL and Redis:")
     with postgres_server() as postgres, redis_server() as broker:
         services = {"DATABASE_URL": postgres.create("load"), "REDIS_URL": broker}
