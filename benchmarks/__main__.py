@@ -36,7 +36,9 @@ PARTS = (
     "storage",
     "outages",
     "pages",
-    "moving",
+    "snapshots",
+    "exports",
+    "backups",
 )
 
 parser = argparse.ArgumentParser()
