@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Count
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
@@ -17,7 +16,7 @@ from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.receipts import Done, once
 from arqam.administration.words import changes
 from arqam.administration.words.forms import ListForm
-from arqam.corpus import campaigns
+from arqam.corpus import campaigns, totals
 from arqam.corpus.models import Campaign, ClipStatus, WordDetails
 from arqam.corpus.vocabulary import Vocabulary
 from arqam.corpus.words import lists, pictures, references
@@ -72,8 +71,7 @@ def page(request: StaffRequest, slug: str) -> HttpResponse:
 def _rows(campaign: Campaign) -> list[_Row]:
     details = {row.word: row for row in campaign.word_details.defer("picture")}
     reference_ids = references.by_word(campaign)
-    approved = campaign.clips.counted().filter(status=ClipStatus.APPROVED).order_by()
-    clips = dict(approved.values_list("label").annotate(Count("pk")))
+    clips = totals.by_word(campaign, ClipStatus.APPROVED)
     rows = []
     for word in campaign.labels:
         own = details.get(word, WordDetails())
