@@ -143,8 +143,8 @@ def report(repeats=3):
     began = time.perf_counter()
     store.update_all()
     times = {"first storing": round(time.perf_counter() - began), "floor": measure(plain_count, 1)}
-    # As it is once nothing has happened for a while.
-    polling.ACTIVE_SECONDS = 0
+    # As it is once nothing has happened for a while, in a poll at which quiet campaigns have their turn.
+    polling.ACTIVE_SECONDS = polling.QUIET_SECONDS = 0
     times["jobs"] = {name: measure(job, repeats) for name, job in JOBS.items()}
     changed = Clip.objects.filter(status="approved").order_by("pk").values("pk")[:CHANGED_CLIPS]
     Clip.objects.filter(pk__in=changed).update(end=F("end") + 0.001)

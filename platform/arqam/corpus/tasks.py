@@ -1,7 +1,7 @@
 """Celery's entry points for takes, imports and the review queue."""
 
 from arqam.corpus.intake import uploads
-from arqam.corpus.models import Campaign
+from arqam.corpus.models import Campaign, Take
 from arqam.corpus.review import queue
 from arqam.corpus.review.policy import apply_policy
 from arqam.corpus.takes import processing
@@ -21,6 +21,7 @@ def run_import(import_id: str) -> None:
 @app.task(name="arqam.tidy_corpus")
 def tidy_corpus() -> None:
     uploads.discard_abandoned()
-    for campaign in Campaign.objects.all():
+    with_queue = Take.objects.filter(needs_review=True).values("campaign")
+    for campaign in Campaign.objects.filter(pk__in=with_queue):
         apply_policy(campaign)
         queue.reorder(campaign)

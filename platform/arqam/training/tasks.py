@@ -20,6 +20,7 @@ from recognizer.progress import Monitor
 
 _EVALUATING = Poll()
 _LEARNING = Poll()
+_RETRAINING = Poll()
 
 
 @app.task(name="arqam.train")
@@ -70,7 +71,7 @@ def learn_automatically() -> None:
 
 @app.task(name="arqam.retrain_when_due")
 def retrain_when_due() -> None:
-    for campaign in Campaign.objects.all():
+    for campaign in _RETRAINING.due(scheduling.overdue(), scheduling.tainted_counts()):
         with suppress(ModelUnavailable):
             live.drop_misfit(campaign)
         scheduling.replace_tainted(campaign)

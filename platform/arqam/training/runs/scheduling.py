@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings as instance
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -75,13 +75,22 @@ def _live_runs(campaign: Campaign, name: str) -> QuerySet[TrainingRun]:
     return campaign.runs.filter(model_name=name, purpose=Purpose.LIVE)
 
 
+def _tainted() -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(run__snapshot__tainted=True, retired=False)
+
+
+def tainted_counts() -> dict[int, int]:
+    """How many versions wait for `replace_tainted`, by campaign's id."""
+    return dict(_tainted().order_by().values_list("campaign").annotate(Count("pk")))
+
+
 def replace_tainted(campaign: Campaign) -> None:
     """Retire the versions that learned from a withdrawn voice, and ask for a replacement if one of them is live.
 
     That one serves only until its replacement is trained, or cannot be. An automatic version goes at once, since
     it is learned again in seconds.
     """
-    tainted = campaign.versions.filter(run__snapshot__tainted=True, retired=False)
+    tainted = _tainted().filter(campaign=campaign)
     live_is_tainted = tainted.filter(bundle=campaign.live_bundle).exclude(promotion.STAND_IN).exists()
     if live_is_tainted and not _gave_up_on_these_clips(campaign):
         with suppress(TooLittleData):
@@ -116,6 +125,14 @@ def next_due_of_each(chosen: QuerySet[Campaign]) -> dict[Campaign, datetime | No
     return {
         campaign: campaign.since + interval if campaign.since and interval else None
         for campaign in chosen.annotate(since=Coalesce(last_asked, first_take))
+    }
+
+
+def overdue() -> dict[int, datetime]:
+    """The `next_due` of the campaigns where it has passed, by their ids."""
+    now = timezone.now()
+    return {
+        campaign.pk: due for campaign, due in next_due_of_each(Campaign.objects.all()).items() if due and due <= now
     }
 
 
