@@ -22,6 +22,7 @@ from arqam.corpus.models import Campaign, Clip, Participant, Review, Speaker, St
 from arqam.corpus.takes import files
 from arqam.training.models import Outcome
 from arqam.training.runs import snapshots
+from arqam.training.runs.research.presets import CROSS_VALIDATION
 
 SPLITS = ["train"] * 14 + ["validation", "test"] * 3
 TAKES_PER_PENDING_TAKE = 50
@@ -174,7 +175,7 @@ def add_the_rest(campaign):
     job = campaign.imports.create(name="old.zip", source=source, status="done", plan={}, total=0)
     campaign.takes.alias(rest=F("revision") % 2).filter(rest=1).update(source=source, imported_by=job)
 
-    experiment = campaign.experiments.create(preset="training-folds")
+    experiment = campaign.experiments.create(preset=CROSS_VALIDATION)
     snapshot = campaign.snapshots.get()
     for fold in range(FOLDS):
         held_out = campaign.speakers.alias(fold=F("pk") % FOLDS).filter(split="train", fold=fold)
@@ -211,7 +212,7 @@ def link_files():
 def fill(takes=10_000, *, words=10, dialect_count=20, campaigns=1, rows_only=False):
     """Copy the one real take until so many copies are approved, with a few more left pending.
 
-    With `rows_only` the copies have no files, and the versions' snapshot is empty. No page reads either.
+    With `rows_only` the copies have no files, which no page reads.
     """
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size=-1000000")
@@ -232,11 +233,9 @@ def fill(takes=10_000, *, words=10, dialect_count=20, campaigns=1, rows_only=Fal
     insert_from(StoredFingerprint, copies, take_id=F("pk"), landmarks=bytes(original.stored_fingerprint.landmarks))
     add_reviews(copies)
 
-    if rows_only:
-        snapshot = campaign.snapshots.create(series=campaign.snapshot_series.create(selection="all"), digest="empty")
-    else:
+    if not rows_only:
         link_files()
-        snapshot = snapshots.take_snapshot(campaign)
+    snapshot = snapshots.take_snapshot(campaign)
     test_sets = [
         campaign.test_sets.create(split="validation", snapshot=snapshot),
         campaign.test_sets.create(split="test", snapshot=snapshot, digest="made up"),
