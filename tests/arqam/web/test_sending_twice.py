@@ -62,7 +62,7 @@ def test_a_new_campaign_is_said_to_be_saved_both_times(admin):
     for _ in range(2):
         assert "Nothing was saved" in form.send(admin, **FORM | {"words": ""}).text
     for _ in range(2):
-        assert "The campaign was saved." in form.send(admin, **FORM).text
+        assert "The campaign was saved." in form.send(admin, **FORM, languages_agree="on").text
     assert Campaign.objects.filter(slug="commands").count() == 1
 
 
