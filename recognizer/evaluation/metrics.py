@@ -1,10 +1,12 @@
-"""Scores for a set of predictions. A rejected word (None) counts as wrong."""
+"""Scores for a set of predictions. A rejected word counts as wrong."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from recognizer.audio import Ints
 
 
 @dataclass(frozen=True)
@@ -18,24 +20,21 @@ class LabelScore:
     f1: float | None
 
 
-def confusion_matrix(labels: Sequence[Hashable], pairs: Iterable[tuple[Hashable, Hashable]]) -> list[list[int]]:
-    """From (said, heard) pairs: a row for each word said, a column for each heard, and a last one for rejections."""
-    index = {label: number for number, label in enumerate([*labels, None])}
-    matrix = [[0] * len(index) for _label in labels]
-    for (said, heard), count in Counter(pairs).items():
-        if said is not None and said in index and heard in index:
-            matrix[index[said]][index[heard]] = count
-    return matrix
+def confusion_matrix(words: int, said: Ints, heard: Ints) -> Ints:
+    """A row for each word said, a column for each heard, and a last one for rejections.
+
+    `said` and `heard` index a vocabulary of so many words, with -1 for no word. Such a sound that was said has no row.
+    """
+    cells = said * (words + 1) + heard % (words + 1)
+    return np.bincount(cells[said >= 0], minlength=words * (words + 1)).reshape(words, words + 1)
 
 
-def label_scores(labels: Sequence[str], matrix: Sequence[Sequence[int]]) -> list[LabelScore]:
+def label_scores(labels: Sequence[str], matrix: ArrayLike) -> list[LabelScore]:
     """Each word's precision, recall and F1, from a `confusion_matrix`."""
     scores = []
-    times_heard = [sum(column) for column in zip(*matrix, strict=True)]
-    for index, label in enumerate(labels):
-        right = matrix[index][index]
-        said = sum(matrix[index])
-        heard = times_heard[index]
+    counts = np.asarray(matrix)
+    totals = (counts.diagonal().tolist(), counts.sum(axis=1).tolist(), counts.sum(axis=0)[: len(labels)].tolist())
+    for label, right, said, heard in zip(labels, *totals, strict=True):
         precision = _rate(right, heard)
         recall = _rate(right, said)
         f1 = _rate(2 * right, said + heard)
@@ -43,7 +42,7 @@ def label_scores(labels: Sequence[str], matrix: Sequence[Sequence[int]]) -> list
     return scores
 
 
-def calibration_error(confidences: Sequence[float], right: Sequence[bool], *, bins: int = 10) -> float:
+def calibration_error(confidences: ArrayLike, right: ArrayLike, *, bins: int = 10) -> float:
     """Expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
     confidence = np.asarray(confidences)
     bin_indices = np.minimum((confidence * bins).astype(int), bins - 1)

@@ -5,6 +5,7 @@ import uuid
 from collections import Counter, defaultdict
 from itertools import combinations
 
+import numpy as np
 import pytest
 from django.db.models import Count, F
 from django.utils import timezone
@@ -21,7 +22,7 @@ from arqam.corpus.review import figures
 from arqam.corpus.studies import payments
 from arqam.privacy import scrubbing
 from arqam.privacy.withdrawal import withdraw
-from arqam.training.evaluation import lookup
+from arqam.training.evaluation import lookup, results
 from arqam.web.paging import Ranking
 from tests import scored
 
@@ -154,8 +155,11 @@ def check_figures(campaign, evaluation):
     rows = payments.rows_of(campaign, payments.listed(campaign))
     assert [(one.pk, one.payment) for one in standings] == [(row.participant.pk, row.payment) for row in rows]
 
-    outcomes = store.read(OUTCOMES, evaluation.pk, "heard")
-    assert outcomes.as_dict("heard") == dict(evaluation.outcomes.values_list("pk", "heard"))
+    evaluation.campaign = campaign
+    kept = evaluation.outcomes.filter(results.of_counted_speakers(evaluation, {})).order_by("pk")
+    columns = (*results.identity_columns(evaluation.test_set), "label", "heard", "confidence", "snr_db")
+    plain = results.from_rows(kept.exclude(label__in=campaign.retired_words).values_list(*columns), campaign.vocabulary)
+    np.testing.assert_equal(vars(results.of(evaluation)), vars(plain))
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in (1, 2))])

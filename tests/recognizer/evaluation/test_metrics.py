@@ -10,12 +10,12 @@ from recognizer.evaluation.metrics import calibration_error, confusion_matrix, l
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from(["a", "b", "c", None])), min_size=1))
 def test_scores_equal_scikit_learns(pairs):
     said, heard = [pair[0] for pair in pairs], [pair[1] or "-" for pair in pairs]
-    matrix = confusion_matrix("abc", pairs)
+    matrix = confusion_matrix(3, *(np.array(["abc".find(word) for word in side]) for side in (said, heard)))
     expected = reference.precision_recall_fscore_support(
         said, heard, labels=list("abc"), average=None, zero_division=np.nan
     )
 
-    assert matrix == reference.confusion_matrix(said, heard, labels=list("abc-"))[:3].tolist()
+    assert matrix.tolist() == reference.confusion_matrix(said, heard, labels=list("abc-"))[:3].tolist()
     found = [[s.precision, s.recall, s.f1, s.clips] for s in label_scores("abc", matrix)]
     np.testing.assert_allclose(np.array(found, float).T, expected)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC
+from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +15,7 @@ from arqam.api.base import Endpoint, InCampaign, documented
 from arqam.api.pagination import Page, PageQuery, page_serializer, paginate
 from arqam.corpus.models import AgeBand, Campaign, Gender, Split
 from arqam.training.evaluation import lookup, results
-from arqam.training.evaluation.summaries import Summary, summarise
+from arqam.training.evaluation.summaries import Summary, summarise_each
 from arqam.training.models import Evaluation, ModelVersion
 from arqam.training.versions import promotion, sharing
 from arqam.web.attachments import attachment
@@ -72,11 +73,17 @@ class WordScoreSerializer(serializers.Serializer):
     f1 = serializers.FloatField(allow_null=True)
 
 
+class MatrixField(serializers.ListField):
+    # With 2,000 words it has four million numbers, which are too many to go through `child` one by one.
+    def to_representation(self, matrix: Any) -> list[list[int]]:
+        return matrix.tolist()
+
+
 class MetricsSerializer(serializers.Serializer):
     model = serializers.CharField()
     score = ScoreSerializer()
     words = WordScoreSerializer(many=True)
-    matrix = serializers.ListField(
+    matrix = MatrixField(
         child=serializers.ListField(child=serializers.IntegerField()),
         help_text="A row for each word said and a column for each heard, as in `words`, and a last column for none.",
     )
@@ -113,7 +120,7 @@ class EvaluationMetrics:
     def calibration_error(self) -> float | None:
         if not self._on_words.has_confidence:
             return None
-        return calibration_error(self._on_words.confidence.tolist(), self._on_words.right.tolist())
+        return calibration_error(self._on_words.confidence, self._on_words.right)
 
 
 class Versions(Endpoint):
@@ -124,7 +131,7 @@ class Versions(Endpoint):
         """List the trained versions."""
         campaign, query = self.read_in_campaign(PageQuery)
         page = paginate(promotion.listed(campaign), request, query["limit"])
-        scored = [ScoredVersion(version, summarise(version)) for version in page.results]
+        scored = [ScoredVersion(*scored) for scored in summarise_each(page.results).items()]
         return Response(VersionPage(Page(scored, page.next)).data)
 
 

@@ -8,11 +8,14 @@ from functools import cache
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from arqam.corpus.models import Campaign, Clip, SharedSound, Split, Take
+from arqam.jobs.batches import batched
 from recognizer.audio import Span
 from recognizer.catalogue import INSTANT
 from recognizer.models.bundle import Bundle, load_starter
 from recognizer.models.front_ends import TAGGER_NAMES
 
+# SQLite takes 32,766 parameters in a query.
+_DIGESTS_AT_ONCE = 20_000
 _TEST_IN_VALIDATION = Q(take__speaker__split=Split.TEST, other__speaker__split=Split.VALIDATION)
 _MEASURED_IN_TRAINING = Q(take__speaker__split__in=[Split.VALIDATION, Split.TEST], other__speaker__split=Split.TRAIN)
 _IN_A_MORE_EXPOSED_SPLIT = _TEST_IN_VALIDATION | _MEASURED_IN_TRAINING
@@ -20,7 +23,7 @@ _IN_A_MORE_EXPOSED_SPLIT = _TEST_IN_VALIDATION | _MEASURED_IN_TRAINING
 
 def heard_by_starters(campaign: Campaign) -> QuerySet[Take]:
     """The takes that hold a recording from the starters' training, in any encoding."""
-    return campaign.takes.filter(stored_fingerprint__starter_digest__gt="")
+    return Take.objects.among_few(campaign).filter(stored_fingerprint__starter_digest__gt="")
 
 
 def speakers_heard_by(bundle: Bundle, campaign: Campaign) -> set[int]:
@@ -87,8 +90,11 @@ def _around(take: str, seconds: str) -> Q:
 
 
 def _speakers_with(digests: frozenset[str], campaign: Campaign) -> set[int]:
-    rows = campaign.takes.values_list("speaker_id", "digest", "stored_fingerprint__starter_digest")
-    return {speaker for speaker, *of_take in rows.iterator() if not digests.isdisjoint(of_take)}
+    rows = heard_by_starters(campaign).values_list("speaker_id", "stored_fingerprint__starter_digest")
+    speakers = {speaker for speaker, digest in rows if digest in digests}
+    for batch in batched(digests, _DIGESTS_AT_ONCE):
+        speakers.update(Take.objects.among_few(campaign).filter(digest__in=batch).values_list("speaker_id", flat=True))
+    return speakers
 
 
 @cache

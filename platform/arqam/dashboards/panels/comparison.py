@@ -8,8 +8,17 @@ from django.utils.translation import gettext as _
 from arqam.corpus.dialects import dialect_name
 from arqam.corpus.models import Campaign, Clip
 from arqam.dashboards.panels.evaluations import string_columns, string_row
-from arqam.dashboards.panels.parts import charts
-from arqam.dashboards.panels.parts.panel import MOST_WORD_COLUMNS, Column, Kind, Panel, Row, with_rows
+from arqam.dashboards.panels.parts import charts, long_lists
+from arqam.dashboards.panels.parts.panel import (
+    MOST_WORD_COLUMNS,
+    ROWS_OF_A_LONG_TABLE,
+    Column,
+    Kind,
+    Panel,
+    Row,
+    lazy_rows,
+    with_rows,
+)
 from arqam.training.evaluation import results, strings
 from arqam.training.evaluation.results import Results
 from arqam.training.evaluation.strings import HeardString
@@ -56,9 +65,7 @@ class Comparison:
         if not self._has_words:
             self._vocabulary, whole = strings.as_words(*self._strings)
             self._first, self._second = _shared(*whole)
-        speakers = np.unique(self._first.speaker, return_inverse=True)[1]
-        clip_gains = self._second.right.astype(int) - self._first.right
-        self._speaker_gains = np.bincount(speakers, clip_gains).astype(int)
+        self._speaker_gains = self._first.by_speaker(self._second.right)[0] - self._first.by_speaker()[0]
         self._p_value = paired_test(self._speaker_gains)
 
     @property
@@ -111,22 +118,36 @@ class Comparison:
     def _by_dialect(self, score_columns: list[Column]) -> Panel:
         dialects = results.trait_of(self._campaign, "dialect")
         second_groups = self._second.by(dialects)
-        rows: list[Row] = [[_("All"), self._first.score(), self._second.score()]]
         # A row of the speakers who gave no dialect says nothing if that is all of them.
         first_groups = self._first.by(dialects) if any(second_groups.keys()) else {}
-        for dialect, first_group in first_groups.items():
-            rows.append([dialect_name(dialect), first_group.score(), second_groups[dialect].score()])
-        return Panel("dialects", _("By dialect"), [Column(_("Dialect")), *score_columns], rows)
+        sizes = {dialect: len(group) for dialect, group in first_groups.items()}
+        listed, note = long_lists.largest_first(sizes, ROWS_OF_A_LONG_TABLE)
+
+        def row(dialect: str | None) -> Row:
+            if dialect is None:
+                return [_("All"), self._first.score(), self._second.score()]
+            return [dialect_name(dialect), first_groups[dialect].score(), second_groups[dialect].score()]
+
+        columns = [Column(_("Dialect")), *score_columns]
+        rows = lazy_rows([None, *listed], row)
+        return Panel("dialects", _("By dialect"), columns, rows, note, most_rows=1 + ROWS_OF_A_LONG_TABLE)
 
     def _by_word(self, score_columns: list[Column]) -> Panel:
-        rows: list[Row] = []
-        for said, word in enumerate(self._campaign.vocabulary):
-            of_word = self._first.said == said
-            rows.append([word, self._first[of_word].score(), self._second[of_word].score()])
+        words = self._campaign.vocabulary
+        said = self._first.said
+
+        def row(index: int) -> Row:
+            of_word = np.flatnonzero(said == index)
+            return [words[index], self._first[of_word].score(), self._second[of_word].score()]
+
+        order = list(range(len(words)))
         note = ""
-        if len(rows) > MOST_WORD_COLUMNS:
-            rows.sort(key=lambda row: -abs((row[1].accuracy or 0) - (row[2].accuracy or 0)))
+        if len(words) > MOST_WORD_COLUMNS:
+            clips = np.bincount(said, minlength=len(words)).clip(1)
+            first, second = (np.bincount(said, side.right, len(words)) / clips for side in (self._first, self._second))
+            order = np.argsort(-np.abs(first - second), kind="stable").tolist()
             note = _("The words on which the two differ most. The downloads have every word.")
+        rows = lazy_rows(order, row)
         shown = rows[:MOST_WORD_COLUMNS]
         series = [charts.column_series(column.title, shown, index) for index, column in enumerate(score_columns, 1)]
         chart = charts.bars(_("Word"), _("Accuracy"), *series)

@@ -20,11 +20,13 @@ from arqam.dashboards.panels.parts.panel import (
     Panel,
     Row,
     as_text,
+    lazy_rows,
     with_rows,
 )
 from arqam.dashboards.panels.parts.traits import MINOR_TRAITS, Traits
 from arqam.training.evaluation import dialect_gaps, results
 from arqam.training.evaluation.results import Results
+from recognizer.audio import Ints
 from recognizer.evaluation.metrics import label_scores
 
 _CONFUSIONS_LISTED = 4
@@ -51,7 +53,9 @@ class Failures:
         by_trait = [self._by_trait(trait) for trait in MINOR_TRAITS]
         confusions = [long_lists.confusions(self.campaign.vocabulary, self.words, self.link)] if self._is_long else []
         by_word = [*confusions, self._by_word(matrix)]
-        by_dialect = [self._heat_map(), gap_panel(dialect_gaps.among(self._groups("dialect")))]
+        dialects = self._groups("dialect")
+        heat_map = HeatMap(self.campaign.vocabulary, dialects, self.link, self.fewest_speakers)
+        by_dialect = [heat_map.panel(), gap_panel(dialect_gaps.among(dialects))]
         return with_rows([self._confusion_matrix(matrix, rates=rates), *by_word, *by_dialect, *by_trait])
 
     def by_answers(self) -> list[Panel]:
@@ -62,7 +66,7 @@ class Failures:
     def _is_long(self) -> bool:
         return len(self.campaign.vocabulary) > MOST_WORD_COLUMNS
 
-    def _confusion_matrix(self, matrix: list[list[int]], *, rates: bool) -> Panel:
+    def _confusion_matrix(self, matrix: Ints, *, rates: bool) -> Panel:
         shown = long_lists.most_confused(self.words) if self._is_long else list(range(len(matrix)))
         labels = [self.campaign.vocabulary[index] for index in shown]
         answers = [*labels, _("Other words"), _("No word")] if self._is_long else [*labels, _("No word")]
@@ -70,7 +74,7 @@ class Failures:
         if self._is_long:
             note += " " + _("Only the most confused words are shown.")
         kind = Kind.SHARE if rates else Kind.NUMBER
-        cells = [self._confusion_row(said, matrix[said], shown, rates=rates) for said in shown]
+        cells = [self._confusion_row(said, matrix[said].tolist(), shown, rates=rates) for said in shown]
         chart_cells = [[(as_text(kind, cell.value), cell.shade) for cell in row] for row in cells]
         is_wide = rates or len(labels) > _MOST_WORDS_IN_NARROW_MATRIX
         return Panel(
@@ -96,7 +100,7 @@ class Failures:
             cells.append(Cell(rate if rates else count, link, _confusion_shade(rate, is_right=said == heard)))
         return cells
 
-    def _by_word(self, matrix: list[list[int]]) -> Panel:
+    def _by_word(self, matrix: Ints) -> Panel:
         columns = [
             Column(_("Word")),
             Column(_("Precision"), Kind.SHARE),
@@ -105,20 +109,31 @@ class Failures:
             Column(_("Clips"), Kind.NUMBER),
             Column(_("Confused with")),
         ]
-        rows: list[Row] = [
-            [score.label, score.precision, score.recall, score.f1, score.clips, self._confused_with(said, matrix[said])]
-            for said, score in enumerate(label_scores(self.campaign.vocabulary, matrix))
-        ]
+        scores = label_scores(self.campaign.vocabulary, matrix)
+
+        def row(said: int) -> Row:
+            score = scores[said]
+            return [
+                score.label,
+                score.precision,
+                score.recall,
+                score.f1,
+                score.clips,
+                self._confused_with(said, matrix),
+            ]
+
         if not self._is_long:
-            return Panel("words", _("By word"), columns, rows)
-        rows.sort(key=lambda row: (not row[4], row[3] or 0))
+            return Panel("words", _("By word"), columns, lazy_rows(range(len(scores)), row))
+        worst_first = sorted(range(len(scores)), key=lambda said: (not scores[said].clips, scores[said].f1 or 0))
+        rows = lazy_rows(worst_first, row)
         note = _("The worst first. The downloads have them all.")
         return Panel("words", _("By word"), columns, rows, note, most_rows=ROWS_OF_A_LONG_TABLE)
 
-    def _confused_with(self, said: int, counts: list[int]) -> Listed | None:
+    def _confused_with(self, said: int, matrix: Ints) -> Listed | None:
         """The words most often heard in place of one, with their counts."""
         labels = self.campaign.vocabulary
-        mistakes = [heard for heard in range(len(labels)) if counts[heard] and heard != said]
+        counts = matrix[said, : len(labels)]
+        mistakes = [heard for heard in np.flatnonzero(counts).tolist() if heard != said]
         mistakes.sort(key=lambda heard: -counts[heard])
         listed = [f"{labels[heard]}\N{NO-BREAK SPACE}({counts[heard]})" for heard in mistakes[:_CONFUSIONS_LISTED]]
         return Listed(listed) if listed else None
@@ -126,7 +141,7 @@ class Failures:
     def _groups(self, trait: str) -> dict[str, Results]:
         """The results for each of a trait's values that may be shown."""
         groups = self.words.by(results.trait_of(self.campaign, trait))
-        sizes = {value: len(np.unique(group.speaker)) for value, group in groups.items()}
+        sizes = {value: len(group.by_speaker()[1]) for value, group in groups.items()}
         hidden_speakers = 0
         for value in sorted(sizes, key=sizes.__getitem__):
             is_small = sizes[value] < self.fewest_speakers
@@ -136,9 +151,6 @@ class Failures:
                 hidden_speakers += sizes[value]
                 del groups[value]
         return groups
-
-    def _heat_map(self) -> Panel | None:
-        return HeatMap(self.campaign.vocabulary, self._groups("dialect"), self.link, self.fewest_speakers).panel()
 
     def _by_trait(self, trait: str) -> Panel:
         groups = self._groups(trait)

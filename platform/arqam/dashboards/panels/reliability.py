@@ -37,9 +37,9 @@ def calibration(words: Results) -> Panel | None:
     if not words.has_confidence:
         return None
     bin_numbers = np.minimum((words.confidence * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
-    bins = [words[bin_numbers == number] for number in np.unique(bin_numbers)]
+    bins = words.grouped(bin_numbers).values()
     rows: list[Row] = [[float(in_bin.confidence.mean()), in_bin.score()] for in_bin in bins]
-    error = calibration_error(words.confidence.tolist(), words.right.tolist(), bins=_CALIBRATION_BINS)
+    error = calibration_error(words.confidence, words.right, bins=_CALIBRATION_BINS)
     measured = charts.column_series(_("Accuracy"), rows, 1)
     ideal = charts.series(_("Perfect calibration"), [(0, 0), (1, 1)], dashed=True)
     return Panel(

@@ -2,9 +2,8 @@
 
 from typing import Any
 
+import numpy as np
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Case, F, When
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -19,9 +18,11 @@ from arqam.dashboards.panels.parts.links import BLANK_TRAIT, NO_WORD
 from arqam.dashboards.views import subjects
 from arqam.dashboards.views.lookups import chosen_traits, shown_or_404
 from arqam.training.evaluation import results
-from arqam.training.models import Outcome
+from arqam.training.models import Evaluation, Outcome
 from arqam.web import playback
 from arqam.web.formatting import isolated
+from arqam.web.paging import page_of
+from recognizer.audio import Ints
 
 CLIPS_PER_PAGE = 24
 
@@ -41,12 +42,10 @@ def outcomes(request: StaffRequest, **place: Any) -> HttpResponse:
     """Lists the clips behind a cell of a dashboard, its most confident mistakes first."""
     shown = shown_or_404(request, **place)
     traits = {trait: "" if value == BLANK_TRAIT else value for trait, value in chosen_traits(request).items()}
-    counted = results.counted(shown.evaluation, **traits) if shown.evaluation else Outcome.objects.none()
-    matching = counted.filter(snr_db=None, **_word_filters(request, shown.campaign)).exclude(label="")
-    mistakes_first = Case(When(label=F("heard"), then=1), default=0)
-    listed = matching.order_by(mistakes_first, "-confidence", "pk")
-    listed = listed.select_related("clip__take__speaker", "recording__speaker")
-    page = Paginator(listed, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
+    ids = _listed(shown.evaluation, traits, _word_filters(request, shown.campaign))
+    page = page_of(
+        request, ids, CLIPS_PER_PAGE, Outcome.objects.select_related("clip__take__speaker", "recording__speaker")
+    )
     context = {
         "campaign": shown.campaign,
         "shown": shown,
@@ -55,6 +54,19 @@ def outcomes(request: StaffRequest, **place: Any) -> HttpResponse:
         "scope": [topic.title for topic in subjects.of_evaluation(shown.evaluation)],
     }
     return render(request, "dashboards/outcomes.html", context)
+
+
+def _listed(evaluation: Evaluation | None, traits: dict[str, str], words: dict[str, list[str]]) -> Ints:
+    """The ids of the outcomes on words with no noise added: mistakes first, and then by falling confidence."""
+    if evaluation is None:
+        return np.zeros(0, int)
+    counted = results.counted(evaluation, **traits)
+    matches = np.isnan(counted["snr_db"]) & ~counted.among("label", [""])
+    for column, wanted in words.items():
+        matches &= counted.among(column, wanted)
+    matching = counted.where(matches)
+    is_right = matching["label"] == matching.indexes("heard", matching.texts["label"])
+    return matching["id"][np.lexsort((-matching["confidence"], is_right))]
 
 
 def _cell_titles(request: StaffRequest, campaign: Campaign) -> list[str]:
@@ -73,7 +85,7 @@ def _word_filters(request: StaffRequest, campaign: Campaign) -> dict[str, list[s
     """Filters for the query's `said` and `heard`, which index the vocabulary."""
     words = {str(index): word for index, word in enumerate(campaign.vocabulary)}
     words[str(NO_WORD)] = ""
-    filters = {}
+    filters: dict[str, list[str]] = {}
     for parameter, field in (("said", "label"), ("heard", "heard")):
         index = request.GET.get(parameter)
         if index is None:
@@ -81,7 +93,7 @@ def _word_filters(request: StaffRequest, campaign: Campaign) -> dict[str, list[s
         if index not in words:
             raise Http404
         # Figures count a retired word that was heard as no word.
-        filters[f"{field}__in"] = [words[index]] if words[index] else ["", *campaign.retired_words]
+        filters[field] = [words[index]] if words[index] else ["", *campaign.retired_words]
     return filters
 
 

@@ -106,8 +106,9 @@ def _title(evaluation: Evaluation) -> str:
 def _sides(request: StaffRequest, *pair: Evaluation) -> list[Side]:
     """Each is named by its model, unless both have the same."""
     name = _title if pair[0].model == pair[1].model else marked_name
-    compared = {evaluation: _compared(request, evaluation) for evaluation in pair}
-    return [Side(name(chosen), results.of(one).words, strings.counted(one)) for chosen, one in compared.items()]
+    compared = [_compared(request, evaluation) for evaluation in pair]
+    sides = zip(pair, compared, results.of_each(compared), strict=True)
+    return [Side(name(chosen), heard.words, strings.counted(one)) for chosen, one, heard in sides]
 
 
 def _compared(request: StaffRequest, evaluation: Evaluation) -> Evaluation | None:

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from arqam.corpus.dialects import UNPLACED_CODES
 from arqam.corpus.models import Campaign
 from arqam.training.evaluation import results
 from arqam.training.evaluation.results import Results
-from recognizer.audio import Ints
 from recognizer.evaluation.gaps import Gap, gap
 
 
@@ -20,9 +17,4 @@ def of(campaign: Campaign, words: Results) -> Gap | None:
 def among(dialects: Mapping[str, Results]) -> Gap | None:
     """Like `of`, for results that are divided by dialect. "Other" and "Not sure" are no dialects."""
     placed = {code: words for code, words in dialects.items() if code not in UNPLACED_CODES and words.named.all()}
-    return gap({code: _by_speaker(words) for code, words in placed.items()})
-
-
-def _by_speaker(words: Results) -> tuple[Ints, Ints]:
-    _ids, speakers = np.unique(words.speaker, return_inverse=True)
-    return np.bincount(speakers, words.right).astype(int), np.bincount(speakers)
+    return gap({code: words.by_speaker() for code, words in placed.items()})

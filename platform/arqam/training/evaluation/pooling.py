@@ -43,7 +43,7 @@ def pool(experiment: Experiment) -> list[Pooled]:
 
 def _each_clip_once(folds: list[Evaluation]) -> Results:
     """A speaker who was merged with another between two runs may have been scored in both."""
-    words = Results.joined(results.of(evaluation).words for evaluation in folds)
+    words = Results.joined(of_fold.words for of_fold in results.of_each(folds))
     _clips, first = np.unique(words.clip, return_index=True)
     return words[first]
 
