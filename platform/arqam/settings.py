@@ -18,7 +18,7 @@ DATA_DIR = environment.data_folder()
 SCRATCH_DIR = DATA_DIR / "scratch"
 SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
 CACHE_DIR = DATA_DIR / "cache"
-CACHE_BYTES = environment.number("ARQAM_WAV_CACHE_MB", 256) * 2**20
+CACHE_BYTES = environment.number("ARQAM_WAV_CACHE_MB", 512) * 2**20
 
 MAX_SECONDS = environment.number("ARQAM_MAX_SECONDS", 180)
 MAX_AUDIO_BYTES = environment.number("ARQAM_MAX_AUDIO_MB", 64) * 2**20

@@ -72,12 +72,14 @@ def test_nothing_is_cached_for_a_take_that_needs_no_review_or_on_a_machine_with_
 
 
 def test_a_full_cache_keeps_the_oldest_and_shrinks_with_its_setting(vowels, reviewer, cached, settings):
-    settings.CACHE_BYTES = 16 * 2 * TAKE_BYTES
+    settings.CACHE_BYTES = 16 * 4 * TAKE_BYTES
     takes = [Visitor(vowels).record(id=uuid.UUID(int=number)) for number in (1, 2, 3)]
     assert [wav_cache.read(take, "denoised") is not None for take in takes] == [True, True, False]
     assert all(wav.startswith(b"RIFF") for wav in played(reviewer, takes[2]))
+    Visitor(vowels).send(sounds.wav(voice=4), id=uuid.UUID(int=4))
+    assert wav_cache.pop_decoded(Take.objects.get(pk=uuid.UUID(int=4))) is not None
 
-    settings.CACHE_BYTES //= 2
+    settings.CACHE_BYTES //= 4
     sweeping.sweep_scratch()
     assert [path.stem for path in cached()] == [takes[0].pk.hex] * 2
 

@@ -31,6 +31,8 @@ _Content = Literal[Kind, "decoded"]
 
 # One for each first digit of an id, with an equal share of the room, so that a worker counts only one's files.
 _FOLDERS = 16
+# The rest stays free for uploads' samples, however many takes wait for review.
+_SHARE_FOR_WAVS = 0.5
 # So that a campaign which nobody reviews does not keep the room for ever.
 _LIFETIME = timedelta(days=7)
 _CHECKSUM_BYTES = 4
@@ -53,7 +55,7 @@ def fill(take: Take, original: Audio) -> None:
     A full cache keeps what it has, since the desk takes the oldest first.
     """
     wav_bytes = _HEADER_BYTES + _BYTES_PER_SAMPLE * len(original.samples)
-    if not take.needs_review or not _has_room(take, 2 * (_CHECKSUM_BYTES + wav_bytes)):
+    if not take.needs_review or not _has_room(take, 2 * (_CHECKSUM_BYTES + wav_bytes), share=_SHARE_FOR_WAVS):
         return
     _write(take, "levelled", wavs.levelled(original))
     _write(take, "denoised", wavs.denoised(original, take.words))
@@ -121,11 +123,11 @@ def _trim(folder: Path) -> set[uuid.UUID]:
     return kept
 
 
-def _has_room(take: Take, size: int) -> bool:
+def _has_room(take: Take, size: int, *, share: float = 1) -> bool:
     if not settings.CACHE_DIR.is_dir():
         return False
     used = sum(stat.st_size for _file, stat in _files_in(_path(take.pk, "levelled").parent))
-    return used + size <= _room_in_a_folder()
+    return used + size <= share * _room_in_a_folder()
 
 
 def _room_in_a_folder() -> int:
