@@ -103,8 +103,12 @@ def test_a_clip_stays_in_a_release_that_lacks_its_copy(crowd, admin, tmp_path):
     assert run("export", tmp_path / "out", "--campaign", "vowels")["left_out"] == {"no_licence": 3}
 
 
-def test_a_voice_that_is_in_training_too_is_not_scored(crowd, admin, vowels, starter):
-    approve(admin, crowd[0].record(mixed(3, 8, 9)))
+@pytest.mark.parametrize(("sender", "voices"), [(0, (3, 8, 9)), (0, (3, 3, 3)), (2, (1, 1, 1))])
+def test_a_voice_that_is_in_training_too_is_not_scored(crowd, admin, vowels, starter, sender, voices):
+    if len(set(voices)) == 1:
+        assert crowd[sender].record(sounds.wav(voice=voices[0])).status == "refused"
+    else:
+        approve(admin, crowd[sender].record(mixed(*voices)))
     clips = take_snapshot(vowels).clips
     train, validation, test = (clips.filter(split=split) for split in ("train", "validation", "test"))
 

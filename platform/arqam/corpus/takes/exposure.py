@@ -7,7 +7,7 @@ from functools import cache
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from arqam.corpus.models import Campaign, Clip, SharedSound, Split, Take
+from arqam.corpus.models import Campaign, Clip, SharedSound, Speaker, Split, Take
 from arqam.jobs.batches import batched
 from recognizer.audio import Span
 from recognizer.catalogue import INSTANT
@@ -38,15 +38,27 @@ def digests_heard_by(bundle: Bundle) -> frozenset[str]:
 
 def speakers_heard_in_training(campaign: Campaign) -> set[int]:
     """The speakers who share a recording with the starters' training, or a word with the campaign's training split."""
-    in_training = campaign.clips.filter(take__speaker__split=Split.TRAIN)
-    return _speakers_with(_starters_digests(), campaign) | speakers_with_words_of(in_training)
+    in_training = Q(take__speaker__split=Split.TRAIN)
+    return _speakers_with(_starters_digests(), campaign) | speakers_with_words_of(campaign, in_training)
 
 
-def speakers_with_words_of(clips: QuerySet[Clip]) -> set[int]:
-    """The ids of the speakers who have a word that is the same sound as one of these clips' words."""
-    shared = _shared_with(clips.exclude(label=""))
-    own_word = Clip.objects.exclude(label="").filter(_around("take", "seconds"))
-    return set(shared.filter(Exists(own_word)).values_list("take__speaker_id", flat=True))
+def speakers_with_words_of(campaign: Campaign, chosen: Q) -> set[int]:
+    """The ids of the speakers who share a word with the chosen clips, or a whole recording with their speakers."""
+    # The campaign is left to the takes, or SQLite would walk all its clips for each shared sound.
+    words = Clip.objects.exclude(label="")
+    own_word = words.filter(_around("take", "seconds"))
+    shared = _shared_with(words.filter(chosen)).alias(in_campaign=F("take__campaign_id") + 0)
+    shared = shared.filter(Exists(own_word), in_campaign=campaign.pk)
+    return set(shared.values_list("take__speaker_id", flat=True)) | _senders_of_copies(campaign, words.filter(chosen))
+
+
+def _senders_of_copies(campaign: Campaign, clips: QuerySet[Clip]) -> set[int]:
+    """Those who sent the same recording as a speaker of these clips. The later copy was refused, and has no clips."""
+    pairs = set(Take.objects.copies().among_few(campaign).values_list("speaker", "duplicate_of__speaker"))
+    pairs |= {(second, first) for first, second in pairs}
+    with_clips = Speaker.objects.filter(Exists(clips.filter(take__speaker=OuterRef("pk"))))
+    heard = with_clips.only("pk").in_bulk({first for first, _second in pairs})
+    return {second for first, second in pairs if first in heard}
 
 
 def splits_with_words_of(take: Take, words: list[Span]) -> set[str]:

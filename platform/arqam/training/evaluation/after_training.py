@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from django.db.models import Q
 from django.utils import timezone
 
 from arqam.corpus.models import Campaign, Split
@@ -41,8 +42,8 @@ def score_validation(model: Model, campaign: Campaign, clips: Partition, on_item
 def _heard(model: Model, campaign: Campaign, clips: Partition, split: str) -> set[int]:
     if split != HELD_OUT:
         return heard_voices.in_campaign(campaign, model.bundle)
-    trained_on = campaign.clips.filter(pk__in=clips.train.values("clip_id"))
-    return exposure.speakers_heard_by(model.bundle, campaign) | exposure.speakers_with_words_of(trained_on)
+    trained_on = Q(pk__in=clips.train.values("clip_id"))
+    return exposure.speakers_heard_by(model.bundle, campaign) | exposure.speakers_with_words_of(campaign, trained_on)
 
 
 def store(version: ModelVersion, by_split: dict[str, Scored]) -> None:
