@@ -101,7 +101,7 @@ def import_detail(request: StaffRequest, import_id: uuid.UUID) -> HttpResponse:
         return _cancel(request, import_id) if "discard" in request.POST else _confirm(request, import_id)
     job = get_object_or_404(Import, pk=import_id)
     report = Report(**job.report)
-    context = {"campaign": job.campaign, "job": job, "waiting": job.takes.filter(needs_review=True).count()}
+    context = {"campaign": job.campaign, "job": job, "waiting": job.takes_waiting()}
     if job.status == uploads.UNCONFIRMED:
         plan = Plan.from_json(job.plan)
         # The first release read no file for its previews.

@@ -49,6 +49,10 @@ class Import(Job):
         """What commands and the audit log call it."""
         return self.id.hex[:8]
 
+    def takes_waiting(self) -> int:
+        """How many of its takes are at the desk."""
+        return self.takes.unblocked().filter(needs_review=True).count()
+
     @property
     def stored_keys(self) -> list[str]:
         """The files in storage that this row names now."""

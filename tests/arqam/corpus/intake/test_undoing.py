@@ -88,6 +88,8 @@ def test_a_worker_makes_a_large_preview_and_the_result_leads_to_the_desk(admin, 
     for text in ("Recordings: 2 · Speakers: 2", "Vowels", "CC0", "row 3: The file is empty."):
         assert text in preview.text
     assert 'href="/review/?campaign=vowels">Review at the desk. Takes waiting: 2' in confirm(admin, preview).text
+    Speaker.objects.update(blocked=True)
+    assert "Takes waiting" not in admin.get(preview.request["PATH_INFO"]).text
 
 
 @pytest.mark.parametrize(

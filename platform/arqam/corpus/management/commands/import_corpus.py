@@ -146,7 +146,7 @@ class Command(CampaignCommand):
         if report.imported and is_recorded:
             purpose = "To delete its new takes, which leaves the corrections" if report.corrected else "To undo it"
             self.note(f"{purpose}: arqam delete_import {job.short_id} --campaign {self.campaign.slug}")
-        if waiting := job.takes.filter(needs_review=True).count():
+        if waiting := job.takes_waiting():
             self.note(
                 f"Takes waiting at the desk: {waiting}. {settings.PUBLIC_URL}/review/?campaign={self.campaign.slug}"
             )
