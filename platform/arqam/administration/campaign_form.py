@@ -32,6 +32,7 @@ from recognizer.errors import ModelUnavailable
 from recognizer.models.front_ends import TAGGER_NAMES
 
 _LONGEST_TEXT_CHARACTERS = 20_000
+LONGEST_NAME_CHARACTERS = 100
 _MOST_TAKES_PER_SPEAKER = 100
 _LARGEST_BLOCK = 100
 _LONGEST_STRING = 20
@@ -67,7 +68,7 @@ class CampaignForm(ConsentTextForm, forms.ModelForm):
     name = TextsField(
         label=gettext_lazy("Name"),
         help_text=gettext_lazy("Its other texts are asked for in each language in which it has a name."),
-        max_length=100,
+        max_length=LONGEST_NAME_CHARACTERS,
         extensible=True,
     )
     dialect_list = _text_area(

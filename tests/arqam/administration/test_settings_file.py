@@ -118,6 +118,9 @@ def test_the_file_makes_the_same_campaign_by_the_command_and_in_the_site(full, a
 
     call_command("create_campaign", "typed", "--from", tmp_path / "full.json", stdout=io.StringIO())
     admin.post("/admin/new-campaign/from-file/", {"slug": "sent", "file": SimpleUploadedFile("a.json", content)})
+    for slug in ("typed", "sent"):
+        assert Campaign.objects.get(slug=slug).name == {code: f"{text} ({slug})" for code, text in full.name.items()}
+    Campaign.objects.update(name=full.name)
     assert settings_of("typed") == settings_of("sent") == before
     assert [Campaign.objects.get(slug=slug).stage for slug in ("typed", "sent")] == ["open", "draft"]
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from PIL import Image
 from rest_framework import serializers
 
+from arqam.administration.campaign_form import LONGEST_NAME_CHARACTERS
 from arqam.administration.consent.form import LONGEST_CLAUSE_CHARACTERS, MOST_CLAUSES
 from arqam.administration.consent.text import LONGEST_TEXT_CHARACTERS
 from arqam.corpus.models import Campaign, Consent, Question, Study, WordDetails
@@ -22,7 +23,7 @@ from recognizer.text.spelling import fold_name
 
 FORMAT = 1
 
-_LONGEST_NAME_CHARACTERS = 100
+_LONGEST_ITEM_CHARACTERS = 100
 _MOST_STORED_PICTURE_PIXELS = 480 * 480
 
 
@@ -71,7 +72,7 @@ class Strict(serializers.Serializer):
 
 
 def _names(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=_LONGEST_NAME_CHARACTERS), **options)
+    return serializers.ListField(child=serializers.CharField(max_length=_LONGEST_ITEM_CHARACTERS), **options)
 
 
 class ClauseSettings(Strict):
@@ -146,7 +147,7 @@ class LanguageSettings(Strict, serializers.ModelSerializer):
 class CampaignSettings(Strict, serializers.ModelSerializer):
     """Only `language` and `vocabulary` are needed. Whatever else is left out has its default."""
 
-    name = Texts(_LONGEST_NAME_CHARACTERS, required=False, allow_empty=False)
+    name = Texts(LONGEST_NAME_CHARACTERS, required=False, allow_empty=False)
     language = serializers.RegexField("^[a-z]{2,3}$")
     vocabulary = _names(min_length=lists.FEWEST_WORDS, max_length=lists.MOST_WORDS)
     retired_words = _names(required=False)

@@ -13,6 +13,7 @@ from arqam.accounts import audit
 from arqam.accounts.access import StaffRequest, admins_only
 from arqam.accounts.audit import Action
 from arqam.accounts.receipts import Done, once
+from arqam.administration.campaign_form import LONGEST_NAME_CHARACTERS
 from arqam.administration.lifecycle import settings_file
 from arqam.administration.short_names import ShortNameField
 from arqam.administration.texts_field import TextsField, offer_languages
@@ -37,7 +38,7 @@ class SlugForm(forms.Form):
 
 
 class CopyForm(SlugForm):
-    name = TextsField(label=gettext_lazy("Name"), max_length=100)
+    name = TextsField(label=gettext_lazy("Name"), max_length=LONGEST_NAME_CHARACTERS)
 
 
 class FileForm(SlugForm):

@@ -8,7 +8,7 @@ from django import forms
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from arqam.administration.campaign_form import CampaignForm
+from arqam.administration.campaign_form import LONGEST_NAME_CHARACTERS, CampaignForm
 from arqam.administration.lifecycle.file_format import FORMAT, CampaignSettings
 from arqam.administration.lifecycle.opening import AccessForm
 from arqam.administration.studies.forms import QuestionForm, StudyForm
@@ -69,7 +69,7 @@ def read(content: bytes) -> Settings:
 @transaction.atomic
 def create(slug: str, settings: Settings, stage: Stage) -> Campaign:
     """Store a new campaign, whole or not at all. Raises `Refused`."""
-    campaign = _store(slug, settings, stage)
+    campaign = _store(slug, _named_apart(slug, settings), stage)
     # What is stored must be something that its pages could have saved.
     for form in _pages(campaign):
         if not form.is_valid():
@@ -82,6 +82,16 @@ def copy(original: Campaign, slug: str, name: dict[str, str]) -> Campaign:
     """A draft with the same settings. Raises `Refused`."""
     settings = read(write(campaigns.lock(original.pk), with_codes=True))
     return _store(slug, settings | {"name": name}, Stage.DRAFT)
+
+
+def _named_apart(slug: str, settings: Settings) -> Settings:
+    """Adds the short name to a name that another campaign has, since lists and menus show only names."""
+    taken = {text for name in Campaign.objects.values_list("name", flat=True) for text in name.values()}
+    if taken.isdisjoint(settings.get("name", {}).values()):
+        return settings
+    suffix = f" ({slug})"
+    room = LONGEST_NAME_CHARACTERS - len(suffix)
+    return settings | {"name": {language: text[:room] + suffix for language, text in settings["name"].items()}}
 
 
 def _store(slug: str, settings: Settings, stage: Stage) -> Campaign:
