@@ -173,6 +173,7 @@ function offerRedo() {
   if (!document.querySelector(".pick")) return;
   const count = pickedWords().length;
   byId("redo").hidden = count === 0;
+  byId("another")?.classList.toggle("primary", count === 0);
   agreeWith(count, byId("redo"));
 }
 

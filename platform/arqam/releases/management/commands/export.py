@@ -42,4 +42,4 @@ class Command(CampaignCommand):
             return
         self.stdout.write(f"Wrote {release} to {out}: {release.clips} clips.")
         for reason, count in release.left_out.items():
-            self.stdout.write(f"Left out {count} clips. {REASONS[reason]}.")
+            self.stdout.write(f"Clips left out: {count}. {REASONS[reason]}.")
