@@ -12,7 +12,8 @@ from rest_framework.views import exception_handler
 
 from arqam.accounts.allowances import Exhausted
 from arqam.errors import ErrorCode, Refused
-from arqam.web.errors import error_body, error_response, status_of
+from arqam.web.errors import error_body, status_of
+from arqam.web.openai_errors import error_response_to
 from recognizer.errors import RecognizerError
 
 # The schema lists these for every endpoint.
@@ -63,4 +64,4 @@ def describe_error(error: Exception, context: Any) -> Response | None:
 def not_found(request: HttpRequest) -> JsonResponse:
     """The answer to any address under the API that names no endpoint."""
     advice = "There is no such endpoint or id. Every endpoint ends with a slash, and /api/v1/docs/ lists them."
-    return error_response(advice, ErrorCode.NOT_FOUND)
+    return error_response_to(request, advice, ErrorCode.NOT_FOUND)

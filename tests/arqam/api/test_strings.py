@@ -109,6 +109,7 @@ def test_openais_list_of_models_has_those_that_transcribe(api):
     assert listed["object"] == "list"
     assert [model["id"] for model in listed["data"]] == ["whisper-1", "lstm-starter", "whisper-lstm-starter"]
     assert api.get("/api/v1/models/lstm-starter").json() == listed["data"][1]
+    assert api.get("/api/v1/models/whisper-1.5").json()["error"]["code"] == "not_found"
     unknown = api.get("/api/v1/models/whisper-2")
     assert (unknown.status_code, unknown.json()["error"]["code"]) == (404, "unknown_model")
 
