@@ -1,10 +1,8 @@
 """Storing a batch of an import's recordings: their files, and then their rows in one transaction."""
 
 import uuid
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -124,7 +122,7 @@ class _Batch:
         self._held_keys: set[int] = set()
         self._speakers: dict[tuple[str, str], Speaker] = {}
         self._answered: set[tuple[int, str]] = set()
-        self._source_for: Callable[[str], Source] = cache(self._find_source)
+        self._sources: dict[str, Source] = {}
 
     def store(self) -> list[Stored]:
         stored = [self._add(arrival) for arrival in self._arrivals]
@@ -191,9 +189,12 @@ class _Batch:
         self._held_back = []
         self._held_keys = set()
 
-    def _find_source(self, row_licence: str) -> Source:
-        store = self._store
-        return sources.for_new_take(store.source, import_licence=store.plan.licence, row_licence=row_licence)
+    def _source_for(self, row_licence: str) -> Source:
+        if row_licence not in self._sources:
+            store = self._store
+            found = sources.for_new_take(store.source, import_licence=store.plan.licence, row_licence=row_licence)
+            self._sources[row_licence] = found
+        return self._sources[row_licence]
 
     def _meet_again(self, take: Take, arrival: Arrival) -> Stored:
         """Record what the entry adds to a take that is stored already."""
