@@ -105,13 +105,9 @@ def burst(instance, key, sent):
 
 def backlog(instance, key, sent):
     """The workers alone: they are paused while the notes arrive."""
-    workers = list(instance.children("audio"))
-    for worker in workers:
-        worker.suspend()
-    upload(instance, key, sent)
+    with instance.paused("audio"):
+        upload(instance, key, sent)
     resumed = time.time()
-    for worker in workers:
-        worker.resume()
     wait_until_processed(instance, key)
     print(f"The workers cut {len(sent) / (float(shell(instance, LAST_FINISH)) - resumed):.1f} a second.")
 

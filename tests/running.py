@@ -5,11 +5,12 @@ import os
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import psutil
 import requests
@@ -136,6 +137,23 @@ class Instance:
 
     def child(self, *words):
         return next(self.children(*words), None)
+
+    @contextmanager
+    def paused(self, *words):
+        """Stops these children for a while, at a moment when none of them is writing to SQLite."""
+        processes = list(self.children(*words))
+        with ExitStack() as locks:
+            for name in ("arqam.sqlite3", "broker.sqlite3"):
+                database = locks.enter_context(closing(sqlite3.connect(self.folder / "data" / name, timeout=60)))
+                database.execute("BEGIN IMMEDIATE")
+            for process in processes:
+                process.suspend()
+                eventually(lambda process=process: process.status() == psutil.STATUS_STOPPED, every=0.01)
+        try:
+            yield
+        finally:
+            for process in processes:
+                process.resume()
 
     def first_admin(self):
         admin, link = self.browserless(), re.search(r"/join/\S+", self.log)[0]

@@ -36,13 +36,9 @@ def test_a_full_disk_loses_nothing_and_predictions_go_on(small_disk, tmp_path):
         instance.output("create_campaign", "vowels", "--language", "en", "--words", "aa,ee,oo")
         with Crowd(instance) as crowd:
             crowd.go_on()
-            workers = list(instance.children("worker", "audio"))
-            for worker in workers:
-                worker.suspend()
-            crowd.go_on()
-            fill(small_disk / "filler")
-            for worker in workers:
-                worker.resume()
+            with instance.paused("worker", "audio"):
+                crowd.go_on()
+                fill(small_disk / "filler")
             # For as long as three attempts at a take would last.
             for _ in range(20):
                 time.sleep(1)
