@@ -8,6 +8,7 @@ import time
 import uuid
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -29,13 +30,17 @@ from recognizer.audio import Span  # noqa: E402
 WORKERS = (1, 8, 32)
 # Added to each statement, as if the database were on another machine. It lets workers overlap on two cores.
 LATENCY_SECONDS = 0.001
-CAMPAIGN = Campaign.objects.get()
 lock_speakers = campaigns.lock_speakers
+
+
+@cache
+def the_campaign():
+    return Campaign.objects.get()
 
 
 def prepared(note):
     audio = submission.usable_audio(note)
-    cut = Cutter(CAMPAIGN).cut(Take(prompt=CAMPAIGN.vocabulary), audio)
+    cut = Cutter(the_campaign()).cut(Take(prompt=the_campaign().vocabulary), audio)
     return note, cut, copies.identify(audio), audio.cut(Span(*cut.words[0]))
 
 
@@ -45,18 +50,18 @@ def far_away(execute, *arguments):
 
 
 def lock_the_campaign_too(speakers):
-    campaigns.lock(CAMPAIGN.pk)
+    campaigns.lock(the_campaign().pk)
     lock_speakers(speakers)
 
 
 def store_and_file(share, speakers, with_campaign_lock):
     peer = mock.patch.object(campaigns, "lock_speakers", lock_the_campaign_too)
-    consent_id = CAMPAIGN.consent.pk
+    consent_id = the_campaign().consent.pk
     with connection.execute_wrapper(far_away), peer if with_campaign_lock else nullcontext():
         for (note, cut, identity, first_word), speaker in zip(share, speakers, strict=True):
             # A short stand-in with a digest of its own, so that the upload is not decoded here.
             with mock.patch.object(submission, "usable_audio", return_value=first_word):
-                fields = {"prompt": CAMPAIGN.vocabulary, "consent_id": consent_id, "redo_of": None}
+                fields = {"prompt": the_campaign().vocabulary, "consent_id": consent_id, "redo_of": None}
                 stored = submission.submit(speaker, note, take_id=uuid.uuid4(), **fields)
             with leases.claimed(Take, stored.pk) as take:
                 processing.file_take(CutTake(take, cut, replace(identity, digest=take.digest)))
@@ -71,7 +76,7 @@ def database_seconds(server):
 def measure(cut_notes, workers, server, *, with_campaign_lock):
     """Takes a second, and PostgreSQL's milliseconds of processor time for each."""
     Speaker.objects.all().delete()
-    speakers = Speaker.objects.bulk_create(Speaker(campaign=CAMPAIGN, dialect="arz") for _note in cut_notes)
+    speakers = Speaker.objects.bulk_create(Speaker(campaign=the_campaign(), dialect="arz") for _note in cut_notes)
     connection.close()
     shares = [(cut_notes[first::workers], speakers[first::workers], with_campaign_lock) for first in range(workers)]
     processes = [multiprocessing.get_context("fork").Process(target=store_and_file, args=share) for share in shares]
@@ -104,4 +109,5 @@ def main(notes_file, data_folder):
     print(json.dumps(columns))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

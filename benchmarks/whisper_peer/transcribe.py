@@ -8,8 +8,6 @@ import json
 import sys
 import time
 
-from faster_whisper import WhisperModel
-
 # Without it, both sizes write a near miss for most of the validation speakers' digits.
 PROMPT = "صفر، واحد، اثنان، ثلاثة، أربعة، خمسة، ستة، سبعة، ثمانية، تسعة."
 # No spelling of a digit is longer, and Whisper may ramble on.
@@ -31,6 +29,8 @@ def transcribe(model, path, words):
 
 
 def main(folder):
+    from faster_whisper import WhisperModel
+
     model = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=1)
     for line in sys.stdin:
         began = time.process_time()

@@ -57,7 +57,8 @@ def rows(vowels, reviewer):
         "run_id": (run := vowels.runs.create(experiment=vowels.experiments.create(preset="sweep"))).pk,
         "experiment_id": run.experiment_id,
         "test_set_id": (outside := vowels.test_sets.create(split="outside", name="outside")).pk,
-        "recording_id": outside.speakers.create().recordings.create(words=["aa"]).pk,
+        "outside_speaker_id": (outside_speaker := outside.speakers.create()).pk,
+        "recording_id": outside_speaker.recordings.create(words=["aa"]).pk,
         "evaluation_id": vowels.evaluations.create(test_set=outside, origin="table", model="theirs").pk,
     }
 
