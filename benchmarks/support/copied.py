@@ -1,12 +1,11 @@
 """Instances of many clips, made by importing some real recordings and copying those with all their rows and files."""
 
 import csv
-import json
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.support.scratch import scratch_instance, shell
+from benchmarks.support.scratch import scratch_instance, shell, with_peak_memory
 
 KINDS = ("notes", "words")
 REAL_NOTES = 12
@@ -17,16 +16,14 @@ sys.path.append({str(Path(__file__).parents[2])!r})
 from benchmarks.support.copying import copy_takes
 """
 TIMED = """
-import json, resource, time
+import time
 from pathlib import Path
 from threadpoolctl import threadpool_limits
 threadpool_limits(1)
 {setup}
 began = time.perf_counter()
 {work}
-seconds = time.perf_counter() - began
-peaks = [resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-print(json.dumps([seconds, max(peaks) // 1024]))
+print(time.perf_counter() - began)
 """
 
 
@@ -61,5 +58,6 @@ def grow(instance, clips):
 
 def rate(instance, clips, setup, work):
     """The clips a second of a program inside the instance, and the peak memory of its largest process."""
-    seconds, megabytes = json.loads(shell(instance, TIMED.format(setup=setup, work=work)).splitlines()[-1])
+    output, megabytes = with_peak_memory(instance, "shell", "-v", "0", "-c", TIMED.format(setup=setup, work=work))
+    seconds = float(output.splitlines()[-1])
     return f"{clips / seconds:,.0f} a second, {megabytes} MB"

@@ -1,14 +1,21 @@
 """Throwaway instances, driven through the `arqam` program with no corpora in sight."""
 
 import json
-import os
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from tests.running import Instance, eventually
+
+# A small process goes between, since a child inherits its parent's peak.
+PEAK_OF = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
+"""
 
 
 @contextmanager
@@ -17,14 +24,19 @@ def scratch_instance(**environment):
         yield Instance(Path(folder), ARQAM_LEASE_SECONDS="30", **environment)
 
 
+def with_peak_memory(instance, *arguments):
+    """What a command prints, and the peak memory of its largest process in MB."""
+    command = [sys.executable, "-S", "-c", PEAK_OF, *instance.program, *map(str, arguments)]
+    printed = subprocess.check_output(command, env=instance.environment, cwd=instance.folder, text=True)
+    output, _newline, megabytes = printed.rstrip().rpartition("\n")
+    return output, int(megabytes)
+
+
 def measured(instance, *arguments):
     """The command's JSON, its seconds, and its peak memory in MB."""
-    command = [*instance.program, *map(str, arguments), "--json"]
     began = time.perf_counter()
-    process = subprocess.Popen(command, env=instance.environment, cwd=instance.folder, stdout=subprocess.PIPE)
-    output = process.stdout.read()
-    _pid, _status, usage = os.wait4(process.pid, 0)
-    return json.loads(output), round(time.perf_counter() - began), usage.ru_maxrss // 1024
+    output, megabytes = with_peak_memory(instance, *arguments, "--json")
+    return json.loads(output), round(time.perf_counter() - began), megabytes
 
 
 def runs_of(instance, *arguments):
