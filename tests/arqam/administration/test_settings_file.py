@@ -16,7 +16,8 @@ from tests.pages import Page
 MANAGE = "/admin/campaigns/full/manage/"
 # The models that hold settings, each with its fields that are not settings.
 SETTINGS = {
-    Campaign: "id slug speaker_salt stage paused live_bundle pinned pinned_starter " + " ".join(Campaign.OF_A_MOVE),
+    Campaign: "id slug speaker_salt has_unsalted_ids stage paused live_bundle pinned pinned_starter "
+    + " ".join(Campaign.OF_A_MOVE),
     Consent: "id campaign version",
     WordDetails: "id campaign",
     Study: "id campaign",

@@ -314,3 +314,24 @@ def test_a_packed_campaigns_secrets_do_not_give_the_pseudonyms_of_another(vowels
     assert huda.public_id in SourceSpeakers(other.pk, scope)._public_ids("huda")
     Campaign.objects.filter(pk=other.pk).update(speaker_salt=vowels.speaker_salt)
     assert huda.public_id not in SourceSpeakers(other.pk, scope)._public_ids("huda")
+
+
+def test_a_file_that_would_give_anothers_unsalted_pseudonyms_needs_a_trusted_holder(vowels, tmp_path):
+    other = new_campaign("other")
+    Campaign.objects.filter(pk=other.pk).update(has_unsalted_ids=True)
+    admin = signed_in("admin", Role.ADMIN)
+    page = "/admin/campaigns/vowels/manage/"
+
+    with pytest.raises(CommandError, match=r"releases: other\..*--trusted"):
+        run("pack_campaign", tmp_path / "packed", "--campaign", "vowels")
+    assert not (tmp_path / "packed").exists()
+    assert "--trusted" in admin.post(f"{page}pack/", follow=True).text
+    assert 'name="trusted"' in admin.get(page).text
+
+    assert run("pack_campaign", tmp_path / "packed", "--campaign", "vowels", "--trusted")["bytes"]
+    assert admin.post(f"{page}pack/", {"trusted": "on"}).streaming
+    # Its own speakers are in the file anyway.
+    assert run("pack_campaign", tmp_path / "own", "--campaign", "other")["bytes"]
+
+    Campaign.objects.filter(pk=other.pk).update(moved_key_file="keys/another.key")
+    assert 'name="trusted"' not in admin.get(page).text

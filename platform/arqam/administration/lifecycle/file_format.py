@@ -167,6 +167,7 @@ class CampaignSettings(Strict, serializers.ModelSerializer):
             "id",
             "slug",
             "speaker_salt",
+            "has_unsalted_ids",
             "stage",
             "paused",
             "live_bundle",

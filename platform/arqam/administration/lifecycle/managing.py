@@ -15,6 +15,7 @@ from arqam.accounts.audit import Action
 from arqam.accounts.receipts import Done, once
 from arqam.administration.campaign_form import LONGEST_NAME_CHARACTERS
 from arqam.administration.lifecycle import settings_file
+from arqam.administration.moving import packing
 from arqam.administration.short_names import ShortNameField
 from arqam.administration.texts_field import TextsField, offer_languages
 from arqam.corpus.campaigns import reachable
@@ -59,7 +60,12 @@ def manage(request: StaffRequest, slug: str) -> HttpResponse:
             return Done(reverse("campaign", args=[copy.slug]), _("The copy was made, as a draft."))
         except Refused as error:
             form.add_error("slug", str(error))
-    context = {"campaign": campaign, "form": form, "is_default": slug == Campaign.DEFAULT_SLUG}
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "is_default": slug == Campaign.DEFAULT_SLUG,
+        "exposure_warning": packing.exposure_warning(campaign),
+    }
     return render(request, "administration/lifecycle/manage.html", context)
 
 

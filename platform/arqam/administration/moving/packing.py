@@ -28,7 +28,19 @@ from arqam.storage.zips import LargeZip
 OnProgress = Callable[[int, int], None]
 
 
-def pack_to_path(campaign: Campaign, path: Path, on_file: OnProgress) -> list[str]:
+def exposure_warning(campaign: Campaign) -> str:
+    """What the campaign's key would tell its holder about other campaigns. Empty if nothing."""
+    same_key = Campaign.objects.filter(moved_key_file=campaign.moved_key_file).exclude(pk=campaign.pk)
+    exposed = same_key.filter(has_unsalted_ids=True).values_list("slug", flat=True)
+    if not exposed:
+        return ""
+    return _(
+        "Whoever holds this file could guess the name or phone number of a speaker whom Arqam 0.1 imported "
+        "into another campaign, and find them in its releases: %(campaigns)s."
+    ) % {"campaigns": ", ".join(exposed)}
+
+
+def pack_to_path(campaign: Campaign, path: Path, on_file: OnProgress, *, trusted: bool = False) -> list[str]:
     """Like `pack`, to a new file, which appears whole or not at all."""
     if path.exists():
         raise Refused(f"{path} exists, and is never overwritten.")
@@ -36,15 +48,21 @@ def pack_to_path(campaign: Campaign, path: Path, on_file: OnProgress) -> list[st
         partial = folder / "packed"
         partial.touch(mode=0o600)
         with partial.open("wb") as file:
-            missing = pack(campaign, file, on_file)
+            missing = pack(campaign, file, on_file, trusted=trusted)
             file.flush()
             os.fsync(file.fileno())
         partial.rename(path)
     return missing
 
 
-def pack(campaign: Campaign, file: IO[bytes], on_file: OnProgress) -> list[str]:
-    """Write a campaign as it is at one moment. Returns the files that storage has lost, or raises `Refused`."""
+def pack(campaign: Campaign, file: IO[bytes], on_file: OnProgress, *, trusted: bool = False) -> list[str]:
+    """Write a campaign as it is at one moment. Returns the files that storage has lost, or raises `Refused`.
+
+    A file that would expose other campaigns' speakers is written only for a `trusted` holder.
+    """
+    if not trusted and (warning := exposure_warning(campaign)):
+        remedy = _("If you trust them with that, tick the box in the site, or give the command %(option)s.")
+        raise Refused(f"{warning} {remedy % {'option': '--trusted'}}")
     withdrawal.apply_ledger()
     with scratch.folder() as folder, LargeZip(file, "w") as packed:
         with side_database(folder / archive.DATABASE):

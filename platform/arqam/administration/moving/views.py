@@ -49,10 +49,11 @@ def download(request: StaffRequest, slug: str) -> HttpResponseBase:
     if not request.user.is_full_admin:
         raise PermissionDenied
     campaign = get_object_or_404(Campaign, slug=slug)
+    trusted = "trusted" in request.POST
     with ExitStack() as unless_sent:
         file = unless_sent.enter_context(tempfile.TemporaryFile(dir=settings.SCRATCH_DIR))
         try:
-            packing.pack(campaign, file, lambda _done, total: _require_small(file.tell(), total))
+            packing.pack(campaign, file, lambda _done, total: _require_small(file.tell(), total), trusted=trusted)
         except Refused as error:
             messages.error(request, str(error))
             return redirect("manage_campaign", slug)

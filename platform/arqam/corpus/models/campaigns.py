@@ -114,6 +114,8 @@ class Campaign(models.Model):
     # A secret of its own, in its imported speakers' ids. Their pseudonyms are public, and the instance's key leaves
     # with any packed campaign.
     speaker_salt = models.CharField(max_length=32, default=digests.new_salt)
+    # It imported speakers before it had a salt. Their pseudonyms may be published, so their ids must stay as they are.
+    has_unsalted_ids = models.BooleanField(default=False)
 
     # The rest is of a campaign that has moved here. Its digests cannot be made again, so it keeps the key of the
     # instance where it began, as this file in storage.

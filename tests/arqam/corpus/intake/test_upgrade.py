@@ -11,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from arqam.corpus.intake import staging, uploads
-from arqam.corpus.models import Import, Source, Speaker, Take, Tombstone
+from arqam.corpus.models import Campaign, Import, Source, Speaker, Take, Tombstone
 from arqam.privacy import digests
 from arqam.privacy.withdrawal import withdraw
 from arqam.storage.databases import SIDE, side_database
@@ -50,7 +50,11 @@ def test_the_migration_holds_back_takes_whose_licence_may_not_be_theirs(db, tmp_
                 create("Take", source=source, speaker=speaker, prompt=[], seconds=1, licence=own, created_at=at)
         preview = create("Import", plan={"entries": []}, total=0, status="")
         create("Import", plan={}, total=0, status="done")
+        old.get_model("corpus", "Campaign").objects.using(SIDE).create(slug="no-imports", vocabulary=["aa"])
         call_command("migrate", "corpus", database=SIDE, verbosity=0, skip_checks=True)
+
+        unsalted = Campaign.objects.using(SIDE).values_list("slug", "has_unsalted_ids")
+        assert dict(unsalted) == {"arabic-digits": True, "no-imports": False}
 
         held = Take.objects.using(SIDE).filter(source__licence="").values_list("source__waits_for__key", "licence")
         assert sorted(held) == [("twice", "")] * 2 + [("whatsapp", "")] * 2

@@ -16,11 +16,16 @@ class Command(CampaignCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("file", type=Path, help="a new file, such as digits.campaign")
+        parser.add_argument(
+            "--trusted",
+            action="store_true",
+            help="pack it though its holder could identify speakers whom Arqam 0.1 imported into other campaigns",
+        )
 
-    def handle(self, *, file: Path, json: bool, **options: Any) -> None:
+    def handle(self, *, file: Path, trusted: bool, json: bool, **options: Any) -> None:
         try:
             with tqdm(unit="file", delay=2) as bar:
-                missing = packing.pack_to_path(self.campaign, file, ProgressBar(bar).step)
+                missing = packing.pack_to_path(self.campaign, file, ProgressBar(bar).step, trusted=trusted)
         except OSError as error:
             raise CommandError(f"The campaign cannot be written to {file}: {error.strerror}.") from error
         size = file.stat().st_size
