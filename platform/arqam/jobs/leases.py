@@ -95,6 +95,7 @@ def _note_failure(job: Job, error: Exception) -> None:
     requeued: dict[str, Any] = {}
     if job.outlasts_faults and is_passing_fault(error):
         requeued = {"status": JobStatus.QUEUED, "attempts": job.attempts - 1, "due_at": lease_end()}
+        log.warning("A %s is left for later: %s", job._meta.verbose_name, error)
     for _second in range(_SECONDS_FOR_THE_DATABASE):
         try:
             update(job, error=f"{type(error).__name__}: {error}", **requeued)

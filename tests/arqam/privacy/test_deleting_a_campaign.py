@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from arqam.corpus.models import Campaign, Take
 from arqam.jobs.faults import Unavailable
-from arqam.privacy import deletion, inventory, ledger
+from arqam.privacy import deletion, inventory, ledger, tasks
 from arqam.privacy.models import Deletion
 from arqam.privacy.withdrawal import withdraw
 from arqam.releases import building
@@ -80,6 +80,16 @@ def test_it_waits_for_a_take_that_is_being_cut(vowels, admin):
     with pytest.raises(Unavailable):
         deletion.finish(Deletion.objects.get().pk)
     assert (Deletion.objects.get().status, Take.objects.count()) == ("queued", 1)
+
+
+def test_a_wait_is_logged_as_a_warning_and_a_fault_as_an_error(vowels, admin, caplog):
+    confirm(admin)
+    for failure, logged in [(Unavailable("A backup is reading."), ["WARNING"]), (KeyError("take"), ["ERROR"])]:
+        caplog.clear()
+        with mock.patch("arqam.privacy.scrubbing.scrub", side_effect=failure):
+            tasks.finish_deletion.apply([Deletion.objects.get().pk])
+        assert [record.levelname for record in caplog.records] == logged
+        assert str(failure) in caplog.text
 
 
 def test_a_model_that_another_campaign_loaded_goes_too(busy, digits, admin):
