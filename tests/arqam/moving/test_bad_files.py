@@ -88,7 +88,7 @@ def test_a_damaged_or_forged_file_changes_nothing(packed, tmp_path):
         (whole[:in_the_recording] + b"rot!" + whole[in_the_recording + 4 :], "Bad CRC-32"),
         (rewritten(packed, lambda name, data: None if name.endswith("original") else data), "original"),
         (rewritten(packed, lambda name, data: data.replace(b'"format": 1', b'"format": 9')), "newer Arqam"),
-        (rewritten(packed, lambda name, data: data, zipfile.ZIP_DEFLATED), "compressed"),
+        (rewritten(packed, lambda name, data: data, zipfile.ZIP_DEFLATED), "zipped again"),
         *((with_sql(packed, statement), cause) for statement, cause in forgeries.items()),
     ):
         (tmp_path / "bad").write_bytes(content)

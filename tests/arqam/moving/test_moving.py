@@ -197,7 +197,7 @@ def test_a_campaign_arrives_whole_beside_others_and_carries_on(elsewhere, tmp_pa
     assert moved.versions.get().retired and not moved.releases.filter(revoked_at=None).exists()
     assert len(ledger.on_file()) == 4
 
-    with pytest.raises(CommandError, match="here already, as “moved”"):
+    with pytest.raises(CommandError, match=r"here already, as “moved”.*delete that copy first"):
         run("unpack_campaign", tmp_path / "packed", "--slug", "twice")
     assert AuditEntry.objects.filter(action="campaign_unpacked").get().campaign == moved
 
@@ -322,7 +322,7 @@ def test_a_file_that_would_give_anothers_unsalted_pseudonyms_needs_a_trusted_hol
     admin = signed_in("admin", Role.ADMIN)
     page = "/admin/campaigns/vowels/manage/"
 
-    with pytest.raises(CommandError, match=r"releases: other\..*--trusted"):
+    with pytest.raises(CommandError, match=r"another campaign \(other\).*--trusted"):
         run("pack_campaign", tmp_path / "packed", "--campaign", "vowels")
     assert not (tmp_path / "packed").exists()
     assert "--trusted" in admin.post(f"{page}pack/", follow=True).text

@@ -66,7 +66,7 @@ class Archive:
             for member in self.zip.entries.values():
                 unclaimed_bytes -= member.file_size
                 if member.compress_type != zipfile.ZIP_STORED or unclaimed_bytes < 0:
-                    raise Damaged("compressed")
+                    raise Damaged(_("it was zipped again: use the file as it was packed"))
             manifest = json.loads(self._start_of(MANIFEST, _LARGEST_MANIFEST_BYTES))
             if manifest["format"] > FORMAT:
                 raise newer()

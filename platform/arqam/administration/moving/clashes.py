@@ -27,8 +27,11 @@ def replaceable(slug: str) -> Campaign | None:
 
 def require_free_slug(slug: str) -> None:
     if Campaign.objects.filter(slug=slug).exists() and not replaceable(slug):
-        message = _("A campaign here is called “%(slug)s” already. If this is another, give it a different short name.")
-        raise Refused(message % {"slug": slug}, ErrorCode.CONFLICT)
+        message = _(
+            "A campaign here is called “%(slug)s” already. "
+            "If this is another, give it a different short name, in the form or with %(option)s."
+        )
+        raise Refused(message % {"slug": slug, "option": "--slug"}, ErrorCode.CONFLICT)
 
 
 def require_room(packed: Campaign, slug: str, moved_key_file: str) -> None:
@@ -70,4 +73,6 @@ def _already_here(campaign: Campaign) -> Refused:
         message = _("An earlier copy of this campaign is still being deleted. Try again shortly.")
     else:
         message = _("This campaign is here already, as “%(slug)s”, so nothing was changed.") % {"slug": campaign.slug}
+        if campaign.slug != Campaign.DEFAULT_SLUG:
+            message += " " + _("To bring a newer file, delete that copy first.")
     return Refused(message, ErrorCode.CONFLICT)

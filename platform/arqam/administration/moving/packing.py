@@ -36,7 +36,7 @@ def exposure_warning(campaign: Campaign) -> str:
         return ""
     return _(
         "Whoever holds this file could guess the name or phone number of a speaker whom Arqam 0.1 imported "
-        "into another campaign, and find them in its releases: %(campaigns)s."
+        "into another campaign (%(campaigns)s), and find them in its releases."
     ) % {"campaigns": ", ".join(exposed)}
 
 
@@ -61,7 +61,7 @@ def pack(campaign: Campaign, file: IO[bytes], on_file: OnProgress, *, trusted: b
     A file that would expose other campaigns' speakers is written only for a `trusted` holder.
     """
     if not trusted and (warning := exposure_warning(campaign)):
-        remedy = _("If you trust them with that, tick the box in the site, or give the command %(option)s.")
+        remedy = _("If you trust the file's holder, tick the box in the site, or give the command %(option)s.")
         raise Refused(f"{warning} {remedy % {'option': '--trusted'}}")
     withdrawal.apply_ledger()
     with scratch.folder() as folder, LargeZip(file, "w") as packed:

@@ -53,6 +53,11 @@ class Command(InstanceCommand):
         self.answer({"campaign": campaign.slug, **counts, "withdrawn": unpacked.withdrawn}, sentence, json=json)
         for note in unpacked.notes:
             self.note(note)
+        if campaign.paused:
+            self.note("It is paused, so nobody can record until you resume it on its page.")
+        self.note(
+            "A withdrawal reaches only one copy. Pass them on with `arqam withdrawals` until the first is deleted."
+        )
 
 
 def _record(unpacked: Unpacked) -> None:
