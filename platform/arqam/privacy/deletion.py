@@ -40,7 +40,8 @@ def request(campaign: Campaign) -> None:
         loose_files.expect(release.key for release in campaign.releases.filter(stored=True))
         campaign.releases.update(revoked_at=timezone.now())
         _cancel_work(campaign)
-        leases.send(Deletion.objects.create(campaign=campaign))
+        exposing_key_file = campaign.key_file if campaign.has_unsalted_ids else ""
+        leases.send(Deletion.objects.create(campaign=campaign, exposing_key_file=exposing_key_file))
 
 
 def _cancel_work(campaign: Campaign) -> None:

@@ -46,6 +46,8 @@ class Deletion(Job):
     outlasts_faults = True
 
     campaign = models.OneToOneField(Campaign, null=True, on_delete=models.SET_NULL, related_name="+")
+    # The campaign's key, if it had unsalted ids. Its releases outlive it, and that key still gives their pseudonyms.
+    exposing_key_file = models.CharField(max_length=100, blank=True)
 
     def __str__(self) -> str:
         return f"Deletion {self.pk}"

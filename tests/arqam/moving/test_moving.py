@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from unittest import mock
 
 import pytest
 from django.apps import apps
@@ -24,7 +25,8 @@ from arqam.corpus.takes import copies
 from arqam.corpus.words import pictures
 from arqam.errors import Refused
 from arqam.languages.models import Language
-from arqam.privacy import inventory, ledger, paying, revoking, sweeping
+from arqam.privacy import deletion, inventory, ledger, paying, revoking, sweeping
+from arqam.privacy.models import Deletion
 from arqam.privacy.withdrawal import apply_ledger, withdraw
 from arqam.releases import building
 from arqam.review.speakers.remaining import left_by_withdrawals
@@ -335,3 +337,20 @@ def test_a_file_that_would_give_anothers_unsalted_pseudonyms_needs_a_trusted_hol
 
     Campaign.objects.filter(pk=other.pk).update(moved_key_file="keys/another.key")
     assert 'name="trusted"' not in admin.get(page).text
+
+
+def test_deleting_a_campaign_with_unsalted_ids_does_not_make_the_key_safe(vowels, tmp_path):
+    def delete(slug, **fields):
+        Campaign.objects.filter(pk=new_campaign(slug).pk).update(**fields)
+        deletion.request(Campaign.objects.get(slug=slug))
+        # It cannot run inside a test's transaction.
+        with mock.patch("arqam.privacy.scrubbing.scrub"):
+            deletion.finish(Deletion.objects.latest("pk").pk)
+
+    delete("salted", has_unsalted_ids=False)
+    assert run("pack_campaign", tmp_path / "before", "--campaign", "vowels")["bytes"]
+
+    delete("unsalted", has_unsalted_ids=True)
+    assert not Campaign.with_deleted.filter(has_unsalted_ids=True).exists()
+    with pytest.raises(CommandError, match=r"one that has been deleted.*--trusted"):
+        run("pack_campaign", tmp_path / "after", "--campaign", "vowels")

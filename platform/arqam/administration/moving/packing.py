@@ -19,6 +19,7 @@ from arqam.corpus.models import Campaign, Tombstone
 from arqam.errors import ErrorCode, Refused
 from arqam.languages.models import Language
 from arqam.privacy import digests, withdrawal
+from arqam.privacy.models import Deletion
 from arqam.storage import many, scratch
 from arqam.storage.databases import SIDE, copy_rows, create_tables, one_moment, side_database
 from arqam.storage.spilling import SpilledList
@@ -31,7 +32,9 @@ OnProgress = Callable[[int, int], None]
 def exposure_warning(campaign: Campaign) -> str:
     """What the campaign's key would tell its holder about other campaigns. Empty if nothing."""
     same_key = Campaign.objects.filter(moved_key_file=campaign.moved_key_file).exclude(pk=campaign.pk)
-    exposed = same_key.filter(has_unsalted_ids=True).values_list("slug", flat=True)
+    exposed = list(same_key.filter(has_unsalted_ids=True).values_list("slug", flat=True))
+    if Deletion.objects.filter(exposing_key_file=campaign.key_file).exists():
+        exposed.append(_("one that has been deleted"))
     if not exposed:
         return ""
     return _(
