@@ -7,6 +7,8 @@ from tests import sounds
 from tests.browser.conftest import DESKTOP
 from tests.running import PASSWORD, Browserless, eventually
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture(scope="module")
 def colleague(site):
@@ -116,7 +118,6 @@ def lose_answer(route):
     route.abort()
 
 
-@pytest.mark.full
 @pytest.mark.parametrize(
     ("address", "fault"),
     [("**/undo/*/", lambda route: route.abort()), ("**/undo/*/", lose_answer), ("**/*.wav", lose_answer)],
@@ -183,7 +184,6 @@ def test_a_save_stands_when_the_next_take_fails(site, vowels, browse):
     assert counts(site, vowels)["approved"] == 6
 
 
-@pytest.mark.full
 def test_a_save_whose_answer_was_lost(site, vowels, browse):
     page = desk_of(browse, vowels)
     take = page.get_attribute("#desk", "data-take")
@@ -195,7 +195,6 @@ def test_a_save_whose_answer_was_lost(site, vowels, browse):
     assert len(stored(site, take)[0]) == 4
 
 
-@pytest.mark.full
 def test_a_double_click_approves_one_take(site, vowels, browse):
     page = desk_of(browse, vowels)
     page.locator("[data-do=approve]").hover()
@@ -206,7 +205,6 @@ def test_a_double_click_approves_one_take(site, vowels, browse):
     assert counts(site, vowels)["approved"] == 3
 
 
-@pytest.mark.full
 def test_a_take_with_no_audio_is_not_approved(site, vowels, browse):
     page = desk_of(browse, vowels)
     page.route("**/*.wav", lambda route: route.fulfill(status=404))

@@ -10,6 +10,8 @@ from tests.browser.conftest import consent
 from tests.browser.test_visit import WAITING, problem, upload
 from tests.running import eventually
 
+pytestmark = pytest.mark.full
+
 
 def code(page):
     return page.locator("#whose .code").inner_text()
@@ -113,7 +115,6 @@ def test_a_second_tap_on_agree_makes_no_second_speaker(site, slug, browse):
     assert takes_by_speaker(site, slug) == {code(page): 0}
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("pasted", [False, True])
 def test_the_browser_lists_no_private_link_in_its_history(site, slug, playwright, tmp_path, pasted):
     program = needs.program("chromium", "chromium-browser", "google-chrome")

@@ -3,6 +3,8 @@ import socket
 import sqlite3
 import stat
 
+import pytest
+
 from tests import simulated_gpu
 from tests.instance import loop
 from tests.running import Browserless, Instance, eventually
@@ -17,6 +19,7 @@ def test_the_whole_loop_from_no_model_and_a_clean_stop(tmp_path):
         assert stat.S_IMODE((tmp_path / "data" / name).stat().st_mode) & 0o077 == 0
 
 
+@pytest.mark.full
 def test_a_worker_killed_in_mid_job_loses_no_take_and_doubles_no_clip(tmp_path):
     with Instance(tmp_path).migrated() as instance:
         instance.output("create_campaign", "vowels", "--language", "en", "--words", "aa,ee,oo")

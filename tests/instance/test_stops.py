@@ -20,7 +20,9 @@ import pytest
 from tests import sounds
 from tests.running import Instance
 
-ROUNDS = int(os.environ.get("STOP_ROUNDS", "0"))
+pytestmark = pytest.mark.full
+
+ROUNDS = int(os.environ.get("STOP_ROUNDS", "12"))
 SPEAKERS = {"zubaida": "train", "train-2": "train", "validation-1": "validation", "test-1": "test"}
 CAMPAIGN = ("--campaign", "vowels")
 WITHDRAW = ("shell", "-c", "from arqam.privacy.withdrawal import *; withdraw(Speaker.objects.get(name='zubaida'))")
@@ -153,7 +155,7 @@ def instance(tmp_path_factory):
         yield made
 
 
-@pytest.fixture(params=[pytest.param(2, id="few"), pytest.param(ROUNDS or 12, id="many", marks=pytest.mark.full)])
+@pytest.fixture
 def stops(request, instance):
     """Yields after each stop of a command, which runs on a fresh copy of the instance once `first` has."""
     draw = random.Random(request.node.name)
@@ -164,9 +166,7 @@ def stops(request, instance):
             if first:
                 instance.do(*first)
 
-        for round_number, how in zip(
-            range(request.param), ["SIGKILL", "error", "SIGKILL", "SIGTERM"] * 999, strict=False
-        ):
+        for round_number, how in zip(range(ROUNDS), ["SIGKILL", "error", "SIGKILL", "SIGTERM"] * 999, strict=False):
             if round_number < 2:
                 begin()
                 code, steps[how == "error"] = instance.attempt(arguments, how=how)

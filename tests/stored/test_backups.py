@@ -192,6 +192,7 @@ def test_a_bad_backup_or_no_permission_changes_nothing(restored, tmp_path):
     assert state(restored) == before
 
 
+@pytest.mark.full
 def test_restoring_brings_no_withdrawn_voice_back(restored, tmp_path):
     restored.output("shell", "-c", WITHDRAW)
     files = state(restored)[0]
@@ -207,6 +208,7 @@ def test_restoring_brings_no_withdrawn_voice_back(restored, tmp_path):
     assert state(other)[0] == files and other.json("releases", "--campaign", "vowels")["revoked"]
 
 
+@pytest.mark.full
 def test_restoring_gives_no_access_back(restored):
     restored.output(
         "shell", "-c", "User.objects.update(is_active=False); ApiKey.objects.update(revoked_at='2020-01-01 00:00Z')"
