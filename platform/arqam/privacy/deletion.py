@@ -24,7 +24,7 @@ from arqam.training.versions import promotion
 
 def request(campaign: Campaign) -> None:
     """Hide a campaign and free its short name now, and have a worker delete it. Raises `Refused`."""
-    if campaign.slug == Campaign.DEFAULT_SLUG:
+    if campaign.is_permanent:
         raise Refused(_("Commands and the API fall back on this campaign, so it can be closed but not deleted."))
     # Whoever withdrew must stay out if a backup brings the campaign back.
     ledger.add(ledger.in_database())

@@ -63,7 +63,6 @@ def manage(request: StaffRequest, slug: str) -> HttpResponse:
     context = {
         "campaign": campaign,
         "form": form,
-        "is_default": slug == Campaign.DEFAULT_SLUG,
         "exposure_warning": packing.exposure_warning(campaign),
     }
     return render(request, "administration/lifecycle/manage.html", context)

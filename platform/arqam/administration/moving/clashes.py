@@ -73,6 +73,6 @@ def _already_here(campaign: Campaign) -> Refused:
         message = _("An earlier copy of this campaign is still being deleted. Try again shortly.")
     else:
         message = _("This campaign is here already, as “%(slug)s”, so nothing was changed.") % {"slug": campaign.slug}
-        if campaign.slug != Campaign.DEFAULT_SLUG:
+        if not campaign.is_permanent:
             message += " " + _("To bring a newer file, delete that copy first.")
     return Refused(message, ErrorCode.CONFLICT)

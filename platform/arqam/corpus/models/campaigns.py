@@ -139,6 +139,11 @@ class Campaign(models.Model):
         return texts.pick(own_text, self.default_language)
 
     @property
+    def is_permanent(self) -> bool:
+        """Whether it can never be deleted, because commands and the API fall back on it."""
+        return self.slug == self.DEFAULT_SLUG
+
+    @property
     def first_id(self) -> int:
         """Its id where it began, which its keyed digests cover."""
         return self.pk - self.id_shift
